@@ -1,0 +1,1 @@
+"""Legal verdicts and early warnings for contaminants in cereals."""
