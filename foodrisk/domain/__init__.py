@@ -1,0 +1,1 @@
+"""Hazards, foods, units, limits and verdicts. Standard library only."""
