@@ -1,0 +1,5 @@
+import sys
+
+from foodrisk.management.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Writes: short, atomic and audited."""

@@ -1,0 +1,1 @@
+"""The commands of the `foodrisk` console script."""

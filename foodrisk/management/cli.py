@@ -1,0 +1,35 @@
+"""The console script."""
+
+import os
+import sys
+from importlib import import_module
+
+# These need no database, so they start without Django and leave the data folder alone.
+STANDALONE = {
+    "label": "foodrisk.management.label",
+    "detect": "foodrisk.management.detect",
+}
+
+USAGE = """\
+usage: foodrisk COMMAND [options]
+
+  serve            run the web server and the workers
+  label FILE       print each reading's verdict (no database)
+  detect FILE      train, score and print alerts as JSON (no database)
+  load FILE        import a file into a dataset
+  createkey NAME   make an API key
+  changepassword   set a user's password
+
+`foodrisk COMMAND --help` lists a command's options, and `foodrisk help` Django's own commands."""
+
+
+def main() -> int:
+    command, *arguments = sys.argv[1:] or ["--help"]
+    if command in ("-h", "--help"):
+        print(USAGE)
+        return 0
+    if command in STANDALONE:
+        return import_module(STANDALONE[command]).main(arguments)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "foodrisk.settings")
+    import_module("django.core.management").execute_from_command_line(["foodrisk", command, *arguments])
+    return 0

@@ -1,0 +1,1 @@
+"""The long work between a file and its alerts, and the only importer of `detection`."""

@@ -1,0 +1,60 @@
+"""Training a model for a monitor."""
+
+import hashlib
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.files.base import ContentFile
+
+import detection
+from foodrisk.actions.monitors import activate_model
+from foodrisk.models import Monitor, TrainedModel
+from foodrisk.pipeline.detectors import fit
+from foodrisk.pipeline.lease import JobFailed, Lease
+from foodrisk.queries.series import load_series
+
+
+def train_monitor(lease: Lease) -> None:
+    """A monitor's first model becomes active at once. A later one is a candidate until somebody activates it."""
+    monitor = Monitor.objects.get(jobs=lease.job)
+    series = load_series(monitor)
+    started = time.monotonic()
+    with expected_failures():
+        detector, hazards = fit(monitor.detector, series, monitor.settings, lease.report)
+    data = detector.to_bytes()
+    model = TrainedModel(
+        monitor=monitor,
+        sha256=hashlib.sha256(data).hexdigest(),
+        detector=monitor.detector,
+        settings=detector.settings,
+        hazards=hazards,
+        thresholds={str(rate): detector.threshold_for(rate) for rate in Monitor.ALERT_RATES},
+        samples=len(series),
+        trained_from=series.day(0),
+        trained_until=series.day(-1),
+        seconds=time.monotonic() - started,
+        device=str(detector.device),
+    )
+    model.file.save(f"{uuid.uuid4().hex}.safetensors", ContentFile(data), save=False)
+    try:
+        with lease.writing():
+            model.save()
+            monitor.refresh_from_db()
+            if monitor.active_model_id is None:
+                activate_model(actor=None, model=model)
+            lease.finish(model=model.pk)
+    except Exception:
+        model.file.delete(save=False)
+        raise
+
+
+@contextmanager
+def expected_failures() -> Iterator[None]:
+    try:
+        yield
+    except detection.TooLittleHistory as error:
+        raise JobFailed("too_little_history", needed=error.needed, found=error.found) from error
+    except MemoryError as error:
+        raise JobFailed("out_of_memory") from error

@@ -1,0 +1,1 @@
+"""Reads and filters, shared by pages and the API."""

@@ -1,0 +1,119 @@
+"""From uploads to scores and statistical alerts, with real models."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from foodrisk.actions.jobs import cancel_job
+from foodrisk.actions.monitors import activate_model, change_monitor, request_job
+from foodrisk.actions.uploads import withdraw_upload
+from foodrisk.models import Job, Monitor, TrainedModel
+from foodrisk.pipeline import training
+from foodrisk.pipeline.coupling import graph_on, pair_history
+from tests.support import as_csv, flour_table, run_jobs, send
+
+pytestmark = pytest.mark.django_db
+
+TABLE = flour_table(760, shift=range(700, 725))
+EVENT = [date(2024, 1, 1) + timedelta(days=day) for day in (700, 724)]
+
+
+@pytest.fixture
+def monitor():
+    send(as_csv(TABLE[:600]))
+    run_jobs()
+    return Monitor.objects.get()
+
+
+def add(rows):
+    upload = send(as_csv(rows))
+    run_jobs()
+    return upload
+
+
+def state(monitor):
+    scores = list(monitor.scores.order_by("date").values_list("value", flat=True))
+    return scores, list(
+        monitor.alerts.filter(standing=True).order_by("start").values_list("kind", "start", "end", "hazards")
+    )
+
+
+def event_alert(monitor):
+    return monitor.alerts.filter(standing=True, start__lte=EVENT[1], end__gte=EVENT[0]).earliest("start")
+
+
+def test_a_monitor_appears_with_the_two_hundredth_sample():
+    add(TABLE[:199])
+    assert not Monitor.objects.exists()
+    add(TABLE[199:200])
+    monitor = Monitor.objects.get()
+    assert (monitor.food, monitor.active_model.hazards) == ("wheat_flour", ["Pb", "Cd", "Cr", "DON"])
+    assert monitor.scores.count() == 200
+
+
+def test_a_later_upload_is_scored_without_retraining_and_a_legal_shift_is_named(monitor):
+    add(TABLE[600:])
+    assert (TrainedModel.objects.count(), monitor.scores.count()) == (1, 760)
+    alert = event_alert(monitor)
+    assert (alert.hazards[0], alert.facts["direction"], alert.facts["exceeded"]) == ("Cd", 1, False)
+    assert alert.facts["observed"] > alert.facts["high"]
+    assert alert.evidence["traces"]["Cd"]["values"][alert.evidence["last"]] in TABLE["Cd (mg/kg)"].tolist()
+
+
+def test_scores_and_alerts_do_not_depend_on_how_the_files_arrived(monitor):
+    for first, end in [(600, 640), (705, 712), (640, 705), (712, 713), (713, 760)]:
+        add(TABLE[first:end])
+    scores, alerts = state(monitor)
+    for rate in (6, 4):  # Each change scores the whole series again.
+        change_monitor(actor=None, monitor=monitor, alerts_per_year=rate)
+        run_jobs()
+    assert state(monitor) == (pytest.approx(scores, rel=1e-3, abs=1e-3), alerts)
+
+
+def test_scores_and_alerts_follow_a_withdrawal(monitor):
+    before = state(monitor)
+    withdraw_upload(actor=None, upload=add(TABLE[600:]), reason="Wrong file")
+    run_jobs()
+    assert state(monitor) == (pytest.approx(before[0]), before[1])
+
+
+def test_a_decision_survives_retraining_and_rolling_back(monitor):
+    first = monitor.active_model
+    add(TABLE[600:])
+    decided = event_alert(monitor).pk
+    monitor.alerts.filter(pk=decided).update(status="closed", resolution="confirmed", version=1)
+    request_job(actor=None, monitor=monitor)
+    run_jobs()
+    monitor.refresh_from_db()
+    assert monitor.active_model == first
+    for model in (TrainedModel.objects.latest("id"), first):
+        activate_model(actor=None, model=model)
+        run_jobs()
+        assert set(monitor.scores.values_list("model", flat=True)) == {model.pk}
+        assert monitor.alerts.values_list("resolution", "standing").get(pk=decided) == ("confirmed", True)
+
+
+def test_a_cancelled_training_stops_and_stores_no_model(monkeypatch):
+    send(as_csv(TABLE[:200]))
+    fit = training.fit
+
+    def cancel_then_fit(*args):
+        cancel_job(actor=None, job=Job.objects.get(kind="train"))
+        return fit(*args)
+
+    monkeypatch.setattr(training, "fit", cancel_then_fit)
+    run_jobs()
+    assert (Job.objects.get(kind="train").status, TrainedModel.objects.count()) == ("cancelled", 0)
+
+
+def test_the_graph_shows_the_planted_coupling_without_a_model():
+    send(as_csv(TABLE[:300]))
+    monitor = Monitor.objects.get()
+    graph = graph_on(monitor, date(2024, 6, 30))
+    assert (graph["samples"], graph["end"], len(graph["edges"])) == (60, "2024-06-30", 6)
+    assert [(e["source"], e["target"], e["correlation"] > 0) for e in graph["edges"] if e["significant"]] == [
+        ("Cr", "DON", True)
+    ]
+    pair = pair_history(monitor, "Cr", "DON")
+    assert pair["points"][-1]["values"] == TABLE.loc[299, ["Cr (mg/kg)", "DON (ug/kg)"]].tolist()
+    assert all(edge["significant"] for edge in pair["history"])

@@ -1,0 +1,15 @@
+"""The product's settings, on a data folder that lasts for one run."""
+
+import os
+import tempfile
+
+_data_dir = tempfile.TemporaryDirectory(prefix="foodrisk-tests-", ignore_cleanup_errors=True)
+os.environ["FOODRISK_DATA_DIR"] = _data_dir.name
+# The caller's own database and broker are never touched: tests use only those named for them.
+os.environ["DATABASE_URL"] = os.environ.get("FOODRISK_TEST_DATABASE_URL", "")
+
+from foodrisk.settings import *  # noqa: E402, F403
+
+ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+os.environ["CELERY_BROKER_URL"] = CELERY_BROKER_URL = "memory://"
