@@ -43,9 +43,9 @@ def pip_install(*arguments: str) -> None:
 
 def become(*arguments: str) -> int:
     """Hand over to the environment's Python, so that Ctrl-C and a service manager's signals reach it."""
-    if os.name == "nt":
-        return subprocess.call([PYTHON, *arguments])
-    os.execv(PYTHON, [PYTHON, *arguments])
+    if os.name != "nt":
+        os.execv(PYTHON, [PYTHON, *arguments])
+    return subprocess.call([PYTHON, *arguments])
 
 
 def main(arguments: list[str]) -> int:

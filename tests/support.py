@@ -36,7 +36,7 @@ def send(content, dataset="survey", *, actor=None, correction="", name="file.csv
 
 
 def flour_table(days=400, *, seed=0, start="2024-01-01", shift=()):
-    """Simulated flour within its limits, a sample a day. Cr follows DON; on the `shift` days Cd is four times higher."""
+    """Simulated legal flour, a sample a day. Cr follows DON; on the `shift` days Cd is four times higher."""
     noise = np.random.default_rng(seed).normal(size=(days, 4))
     cadmium = 0.012 * np.exp(0.2 * noise[:, 0])
     cadmium[list(shift)] *= 4
