@@ -1,0 +1,49 @@
+"""Anomaly detection for multivariate series: arrays in, arrays out.
+
+Importing this package does not import torch, because web processes draw coupling graphs. The detectors load on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from detection.coupling import CouplingGraph, coupling_graph
+from detection.mic import mic_windows
+from detection.series import MIN_ROWS, TooLittleHistory
+from detection.threshold import EPISODE_GAP
+
+if TYPE_CHECKING:
+    from detection.detector import Detector
+    from detection.episodes import Assessment, Episode
+    from detection.loading import load
+    from detection.mstuad import MSTUAD
+    from detection.trend import days_to_reach
+
+_LAZY = {
+    "Assessment": "episodes",
+    "Detector": "detector",
+    "Episode": "episodes",
+    "MSTUAD": "mstuad",
+    "days_to_reach": "trend",
+    "load": "loading",
+}
+
+__all__ = [
+    "EPISODE_GAP",
+    "MIN_ROWS",
+    "MSTUAD",
+    "Assessment",
+    "CouplingGraph",
+    "Detector",
+    "Episode",
+    "TooLittleHistory",
+    "coupling_graph",
+    "days_to_reach",
+    "load",
+    "mic_windows",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"detection.{_LAZY[name]}"), name)

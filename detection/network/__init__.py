@@ -1,0 +1,1 @@
+"""The torch side: layers, the networks built from them, and their training loop."""

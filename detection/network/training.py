@@ -1,0 +1,70 @@
+"""Building, training and running a network, the same way on CPU and CUDA."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from detection.series import Floats, Ints, Progress
+
+DEVICES = ("auto", "cpu", "cuda")
+_GLOBAL_SEED = threading.Lock()
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise ValueError("The device is set to cuda, but torch finds no usable GPU.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def build(make: Callable[[], nn.Module], seed: int, device: torch.device) -> nn.Module:
+    """Initialise on the CPU from a seed, so that devices start alike, and leave the caller's random state alone."""
+    with _GLOBAL_SEED, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return make().to(device)
+
+
+def _tensors(arrays: Sequence[NDArray[Any]], network: nn.Module) -> list[Tensor]:
+    device = next(network.parameters()).device
+    return [torch.as_tensor(np.ascontiguousarray(array), device=device).float() for array in arrays]
+
+
+def train(
+    network: nn.Module,
+    examples: Sequence[NDArray[Any]],
+    *,
+    steps: int,
+    batch: int,
+    learning_rate: float,
+    seed: int,
+    progress: Progress,
+) -> None:
+    """Minimise `network.loss` with Adam over a fixed number of batches, which bounds the time."""
+    tensors = _tensors(examples, network)
+    device, count = tensors[0].device, len(tensors[0])
+    noise = torch.Generator(device).manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    batch = min(batch, count)
+    epochs = np.concatenate([rng.permutation(count) for _ in range(steps * batch // count + 1)])
+    order = torch.as_tensor(epochs[: steps * batch].reshape(steps, batch), device=device)
+    optimiser = torch.optim.Adam(network.parameters(), learning_rate, fused=True)
+    loss: Any = network.loss
+    for step, rows in enumerate(order):
+        optimiser.param_groups[0]["lr"] = learning_rate * min(1.0, 2 * (1 - step / steps))
+        optimiser.zero_grad()
+        loss(*(tensor[rows] for tensor in tensors), noise=noise).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        optimiser.step()
+        progress((step + 1) / steps)
+
+
+def run(network: nn.Module, inputs: Callable[[Ints], Sequence[NDArray[Any]]], rows: Ints, variables: int) -> Floats:
+    """The network's output for each of `rows`, in batches that suit the device."""
+    size = max((2**17 if next(network.parameters()).is_cuda else 2**13) // variables, 1)
+    with torch.inference_mode():
+        parts = [network(*_tensors(inputs(rows[at : at + size]), network)) for at in range(0, len(rows), size)]
+    return torch.cat(parts).cpu().numpy().astype(np.float64)
