@@ -63,3 +63,11 @@ def index_names(lists: dict[str, str]) -> dict[str, str]:
 
 def split_names(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def word_finder(words: str) -> re.Pattern[str]:
+    """Finds any of the listed words in folded text: whole words in Latin script, anywhere in Chinese."""
+    folded = sorted({fold(word) for word in split_names(words)}, key=lambda word: (-len(word), word))
+    latin = "|".join(re.escape(word) for word in folded if not is_chinese(word))
+    chinese = "".join(f"|{re.escape(word)}" for word in folded if is_chinese(word))
+    return re.compile(f"(?<![a-z])(?:{latin})(?![a-z]){chinese}")

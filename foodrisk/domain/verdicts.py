@@ -156,7 +156,7 @@ def _as_reported(hazard: str, limit: Limit, reported_verdict: str) -> tuple[Verd
 def _compare(hazard: str, qualifier: str, value: Decimal | None, limit: Limit) -> tuple[Verdict, list[str]]:
     remarks = []
     if value is None:
-        verdict = Verdict.PASS if qualifier == Qualifier.NOT_DETECTED else Verdict.INDETERMINATE
+        verdict = Verdict.PASS if qualifier in (Qualifier.NOT_DETECTED, Qualifier.BELOW) else Verdict.INDETERMINATE
     elif qualifier == Qualifier.MEASURED:
         verdict = Verdict.PASS if value <= limit.value else Verdict.FAIL
     elif qualifier == Qualifier.ABOVE:

@@ -1,0 +1,132 @@
+"""Tables of any layout to one list of records: a hazard, a result, and what its row and header say about it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from foodrisk.domain.names import squash
+from foodrisk.ingest.cells import Cells, Index, Mask
+from foodrisk.ingest.headers import SUMMARY_LABELS, meaning_of
+from foodrisk.ingest.interpret import Record
+from foodrisk.ingest.layout import Column, Table
+from foodrisk.ingest.problems import Problem
+from foodrisk.ingest.words import answer_as_verdict
+
+_ASKS_IF_PASSED = re.compile("是否合格|complian|conform|pass")
+
+
+@dataclass
+class Records:
+    rows: Index
+    """Each record's position among the rows of its table, or of all tables once they are joined."""
+    cells: dict[str, Cells]
+    """One entry for each field of `Record`, and "column" for the header over the result."""
+
+
+@dataclass
+class Findings:
+    """What reading a file turns up besides its readings."""
+
+    problems: list[Problem] = field(default_factory=list)
+    ignored_analytes: Counter[str] = field(default_factory=Counter)
+    mapped_names: set[str] = field(default_factory=set)
+
+
+def join_records(parts: list[Records]) -> Records:
+    """Join records, in the order of their rows."""
+    rows = np.concatenate([part.rows for part in parts])
+    order = np.argsort(rows, kind="stable")
+    joined = {name: Cells.concat([part.cells[name] for part in parts]) for name in parts[0].cells}
+    return Records(rows[order], {name: Cells(cells.codes[order], cells.texts) for name, cells in joined.items()})
+
+
+def wide_records(table: Table, findings: Findings) -> list[Records]:
+    """One row per sample and one column per hazard."""
+    stated = _take_annotations(table)
+    columns = table.hazard_columns
+    found = {column.field for column in columns}
+    for column in table.columns:
+        meaning = column.meaning
+        if meaning.suspected and meaning.suspected not in found and (meaning.unit or "(" in column.header):
+            row = table.header_rows.start + 1
+            problem = Problem("unsure_hazard", {"hazard": meaning.suspected}, table.sheet.name, row, column.header)
+            problem.text = column.header
+            findings.problems.append(problem)
+    parts = []
+    for column in columns:
+        cells = _described(table, column, stated.get(column.index, {}))
+        cells["hazard"] = Cells.constant(column.field, len(table.rows))
+        parts += with_retests(table, column, cells)
+    return parts
+
+
+def _companion(table: Table, name: str, column: Column) -> Column | None:
+    """The column that gives a result's unit, limit or the like: its own, or one for the whole row."""
+    hazard = column.meaning.hazard
+    own = [c for c in table.columns if (c.meaning.field, c.meaning.hazard) == (name, hazard)]
+    if own or not hazard:
+        return min(own, key=lambda c: (c.index < column.index, abs(c.index - column.index)), default=None)
+    if name == "retest" or (name == "unit" and not column.meaning.unit):
+        return table.find(name)
+    # A verdict or a limit for the whole row says nothing of one hazard among several, or among other analytes.
+    alone = len(table.hazard_columns) == 1 and not any(c.meaning.unit and not c.field for c in table.columns)
+    return table.find(name) if alone else None
+
+
+def _described(table: Table, column: Column, stated: dict[str, str]) -> dict[str, Cells]:
+    """The result column with its companions. Where a cell is blank, what the header states stands in."""
+    size = len(table.rows)
+    meaning = column.meaning
+    defaults = {"unit": meaning.unit, "lod": meaning.lod, "loq": meaning.loq, "limit": meaning.limit} | stated
+    companions = {name: _companion(table, name, column) for name in Record._fields[2:]}
+    for name in ("lod", "loq", "limit"):
+        if companion := companions[name]:
+            defaults[f"{name}_unit"] = companion.meaning.unit
+    cells = {"result": table.cells(column), "column": Cells.constant(column.header, size)}
+    for name, companion in companions.items():
+        default = defaults.get(name, "")
+        cells[name] = table.cells(companion).map(lambda text, default=default: text or default)  # type: ignore[misc]
+    if (verdict := companions["verdict"]) and _ASKS_IF_PASSED.search(squash(verdict.header)):
+        cells["verdict"] = cells["verdict"].map(answer_as_verdict)
+    return cells
+
+
+def with_retests(table: Table, column: Column, cells: dict[str, Cells]) -> list[Records]:
+    """The column's records, then those of the retest column beside it."""
+    size = len(table.rows)
+    parts = [Records(np.arange(size), cells)]
+    if retests := _companion(table, "retest_result", column):
+        results = table.cells(retests)
+        again = cells | {name: Cells.constant("", size) for name in ("qualifier", "verdict")}
+        again |= {"result": results, "retest": Cells.constant("yes", size)}
+        again["column"] = Cells.constant(retests.header, size)
+        if retests.meaning.unit:
+            again["unit"] = Cells.constant(retests.meaning.unit, size)
+        parts.append(Records(np.arange(size), again))
+    return parts
+
+
+def _take_annotations(table: Table) -> dict[int, dict[str, str]]:
+    """Take out rows that describe the columns (units, detection limits) or sum them up. Returns what they state."""
+    stated: dict[int, dict[str, str]] = {}
+    dated = np.zeros(len(table.rows), dtype=bool)
+    for name in ("date", "production_date", "report_date", "year"):
+        dated |= table.cells(table.find(name)).each(lambda text: any(map(str.isdigit, text)))
+    keep: Mask = np.ones(len(table.rows), dtype=bool)
+    for position in np.flatnonzero(~dated):
+        cells = table.sheet.row(table.rows[position])
+        label = next(filter(None, cells))
+        meaning = meaning_of(label)
+        if meaning.field in ("unit", "lod", "loq", "limit") and not meaning.hazard:
+            for index, text in enumerate(cells):
+                if text:
+                    stated.setdefault(index, {})[meaning.field] = text
+                    if meaning.unit and meaning.field != "unit":
+                        stated[index][f"{meaning.field}_unit"] = meaning.unit
+        elif squash(label) not in SUMMARY_LABELS:
+            continue
+        keep[position] = False
+    table.rows = table.rows[keep]
+    return stated

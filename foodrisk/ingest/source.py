@@ -1,0 +1,70 @@
+"""Bytes to sheets. The kind of file is told from its bytes, never from its name."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import chardet
+
+from foodrisk.ingest.headers import known_headers
+from foodrisk.ingest.problems import Problem, Refusal
+from foodrisk.ingest.sheets import Sheet
+
+MAX_BYTES = 256 * 2**20
+HEAD_ROWS = 100
+"""The header is looked for in this many rows."""
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_SEPARATORS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Source:
+    sheets: list[Sheet]
+    format: str
+    encoding: str = ""
+
+
+def open_source(data: bytes, encoding: str = "", *, head_only: bool = False) -> Source:
+    if len(data) > MAX_BYTES:
+        raise Refusal(Problem("file_too_large", {"limit": MAX_BYTES // 2**20}))
+    if not data.strip():
+        raise Refusal(Problem("empty_file"))
+    encoding = encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"] or ""
+    if not encoding:
+        raise Refusal(Problem("not_a_table"))
+    try:
+        separator = max(_SEPARATORS, key=lambda separator: _fit(data, encoding, separator))
+        sheet = Sheet("", islice(_rows(data, encoding, separator), HEAD_ROWS if head_only else None), separator)
+    except UnicodeError:
+        raise Refusal(Problem("bad_encoding", {"encoding": encoding})) from None
+    except csv.Error:
+        raise Refusal(Problem("broken_quote" if b'"' in data else "not_a_table")) from None
+    _check_quotes(sheet)
+    return Source([sheet], "csv", encoding.lower())
+
+
+def _rows(data: bytes, encoding: str, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _fit(data: bytes, encoding: str, separator: str) -> tuple[int, int]:
+    """How well a separator explains the first rows: by the headers it uncovers, then by rows of one length."""
+    try:
+        rows = list(islice(_rows(data, encoding, separator), HEAD_ROWS))
+    except csv.Error:
+        return -1, 0
+    lengths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(map(known_headers, rows), default=0), max(lengths.values(), default=0)
+
+
+def _check_quotes(sheet: Sheet) -> None:
+    """A cell that holds a line as wide as the table has swallowed rows."""
+    width = max(int(sheet.filled_counts.max(initial=0)) - 1, 2)
+    for text in sheet.texts:
+        if "\n" in text and any(line.count(sheet.separator) >= width for line in text.split("\n")):
+            raise Refusal(Problem("broken_quote", row=sheet.row_holding(text) + 1, text=text))
