@@ -23,8 +23,7 @@ def appraise(records: Records, limits: LimitTable) -> Records:
     dated = samples.assign(**{name: _days(samples[name]) for name in ("date", "production_date")})
 
     readings = records.readings.assign(**judge_readings(dated, records.readings, limits))
-    counted = readings[live].reset_index(drop=True)
-    states, verdicts = settle(dated, counted.assign(retest=counted["supersedes"]))
+    states, verdicts = settle(dated, readings[live])
     state = np.full(len(readings), Reading.State.WITHDRAWN.value, dtype=object)
     state[live] = np.asarray(states, dtype=object)
     readings["state"] = state

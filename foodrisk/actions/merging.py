@@ -68,7 +68,7 @@ def merge(upload: Upload, part: Part, limits: LimitTable) -> Merge:
     owner = part.readings["sample"].to_numpy()
     taken = ~(resent | refused)[owner]
     incoming = part.readings[taken].assign(sample=position[owner[taken]], id=0, upload_id=upload_id)
-    incoming["supersedes"] = incoming["retest"].to_numpy() | _corrects(upload, stored, incoming)
+    incoming["corrects"] = _corrects(upload, stored, incoming)
 
     joined = replace(
         stored,

@@ -36,7 +36,7 @@ def store(before: Records, after: Records, *, dataset_id: int, revision: int, ac
     ids = np.array([*before.samples["id"], *new_ids], dtype=np.int64)
 
     update_rows(Reading, after.readings.iloc[restated][["id", *JUDGEMENT]])
-    incoming = after.readings.iloc[known_readings:][["upload_id", "supersedes", *REPORTED, *JUDGEMENT]]
+    incoming = after.readings.iloc[known_readings:][["upload_id", "corrects", *REPORTED, *JUDGEMENT]]
     insert_rows(Reading, incoming.assign(sample_id=ids[owner[known_readings:]]))
     Mention.objects.bulk_create(
         Mention(sample_id=ids[position], upload_id=upload, details=details)

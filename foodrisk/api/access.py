@@ -6,7 +6,6 @@ from rest_framework.authentication import BaseAuthentication, get_authorization_
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from foodrisk.models import ApiKey
 
@@ -26,5 +25,5 @@ class KeyAuthentication(BaseAuthentication):
 
 
 class KeyScope(BasePermission):
-    def has_permission(self, request: Request, view: APIView) -> bool:
+    def has_permission(self, request: Request, view: object) -> bool:
         return isinstance(request.auth, ApiKey) and (request.method in SAFE_METHODS or request.auth.can_write)

@@ -124,7 +124,7 @@ class Reading(models.Model):
     reported_verdict = models.CharField(max_length=4, blank=True)
     reported_limit = models.TextField(blank=True)
     retest = models.BooleanField(default=False, help_text="The file calls it a retest.")
-    supersedes = models.BooleanField(default=False, help_text="A retest, or a correction of a stored reading.")
+    corrects = models.BooleanField(default=False, help_text="Sent as a correction of a stored reading.")
 
     hazard = models.CharField(max_length=4)
     qualifier = models.CharField(max_length=12)

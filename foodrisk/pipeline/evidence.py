@@ -31,7 +31,7 @@ def findings(series: Series, scores: "detection.Assessment", episode: "detection
         "start": series.day(episode.start),
         "end": series.day(episode.end),
         "hazards": [series.hazards[column] for column in involved],
-        "severity": rounded(episode.score / threshold) if threshold > 0 else None,
+        "severity": rounded(episode.score - threshold),
         "facts": _facts(series, episode),
         "evidence": _evidence(series, scores, episode, involved) | {"threshold": rounded(threshold)},
     }

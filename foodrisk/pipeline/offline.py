@@ -15,7 +15,7 @@ from foodrisk.series import build_series
 
 
 class CannotDetect(Exception):
-    """The file was read, but holds no series to learn from."""
+    """The file was read, but no model can be trained on it here."""
 
 
 def detect(
@@ -44,6 +44,8 @@ def detect(
         raise CannotDetect(
             f"Too little history: training needs {error.needed} samples of {food} with results, and has {error.found}."
         ) from error
+    except detection.Unavailable as error:
+        raise CannotDetect(str(error)) from error
 
     series = series.only(hazards)
     assessment = detector.assess(**series.arrays)

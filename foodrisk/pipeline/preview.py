@@ -1,7 +1,7 @@
 """Reading an upload, and saying what it would do."""
 
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from foodrisk.actions.merging import COUNTS, Merge, merge, parts_of
@@ -67,7 +67,7 @@ def read_upload(upload: Upload, data: bytes, options: FileOptions) -> Batch | No
     try:
         batch = read_file(data, options)
     except Refusal as refusal:
-        upload.understanding = {"refused": True, "columns": [asdict(column) for column in refusal.columns]}
+        upload.understanding = {"refused": True, "columns": [column.to_json() for column in refusal.columns]}
         upload.problems, upload.counts["problems"] = [refusal.problem.to_json()], 1
         return None
     upload.understanding = batch.understanding()

@@ -35,7 +35,7 @@ def train_monitor(lease: Lease) -> None:
         trained_from=series.day(0),
         trained_until=series.day(-1),
         seconds=time.monotonic() - started,
-        device=str(detector.device),
+        device=detector.device,
     )
     model.file.save(f"{uuid.uuid4().hex}.safetensors", ContentFile(data), save=False)
     try:
@@ -56,5 +56,7 @@ def expected_failures() -> Iterator[None]:
         yield
     except detection.TooLittleHistory as error:
         raise JobFailed("too_little_history", needed=error.needed, found=error.found) from error
+    except detection.Unavailable as error:
+        raise JobFailed("unavailable", detail=str(error)) from error
     except MemoryError as error:
         raise JobFailed("out_of_memory") from error

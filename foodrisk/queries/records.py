@@ -27,7 +27,7 @@ REPORTED = [
 JUDGEMENT = ["limit", "standard", "verdict", "note", "state"]
 
 SAMPLE_COLUMNS = ["id", "dataset_id", "code", *DETAILS, *SUMMARY]
-READING_COLUMNS = ["id", "sample_id", "upload_id", "supersedes", *REPORTED, *JUDGEMENT]
+READING_COLUMNS = ["id", "sample_id", "upload_id", "corrects", *REPORTED, *JUDGEMENT]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def load_records(sample_ids: Collection[int]) -> Records:
 
     readings = frame_of(Reading.objects.filter(sample_id__in=sample_ids).order_by("id"), READING_COLUMNS)
     readings = readings.astype(
-        dict.fromkeys(("id", "sample_id", "upload_id", "row"), int) | {"retest": bool, "supersedes": bool}
+        dict.fromkeys(("id", "sample_id", "upload_id", "row"), int) | {"retest": bool, "corrects": bool}
     )
     readings["sample"] = positions.get_indexer(pd.Index(readings.pop("sample_id")))
 
