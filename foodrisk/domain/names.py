@@ -12,6 +12,7 @@ _LOOK_ALIKES = str.maketrans(
         **dict.fromkeys("]}〕】〗〉》」", ")"),
         **dict.fromkeys("−–—‐‑―", "-"),
         **dict.fromkeys("∕⁄", "/"),
+        "。": ".",
         **dict.fromkeys("≦⩽", "≤"),
         **dict.fromkeys("≧⩾", "≥"),
         **dict.fromkeys("\u200b\u200c\u200d\ufeff\u00ad\u2060", ""),

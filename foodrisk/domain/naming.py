@@ -72,6 +72,7 @@ def _index_words(lists: dict[str, str]) -> dict[Words, str]:
 _foods = load_names("foodrisk.domain", "foods")
 _HEADS = _index_words(_foods["heads"])
 _WHOLE = _index_words(_foods["whole"])
+_GENERAL = _index_words({"": _foods["words"]["general"]})
 _NEUTRAL = _index_words({"": _foods["words"]["neutral"]})
 _BESIDE_FOOD = word_finder(_foods["words"]["neutral"])
 _OTHER_FOOD = word_finder(_foods["words"]["other"])
@@ -88,34 +89,37 @@ def food_named(name: str) -> str:
     if _INFANT.search(text):
         return UNLISTED
     outside, brackets = split_brackets(text)
-    first, *after = (part for part in [*_PARTS.split(_USE.sub("", outside)), *brackets])
-    if food := _head_of(first):
-        # "Rice, brown" and "Wheat (flour)" put the head noun first; "Rice, cooked" is no longer rice.
-        for part in after:
-            if food == UNLISTED or is_chinese(part) or not _words(part):
-                continue
-            if _OTHER_FOOD.search(part.replace("and similar", "")):
-                return UNLISTED
-            food = _exactly(f"{part} {first}") or _exactly(f"{first} {part}") or _made_from(food, part)
-        return food
-    # "雪花粉（小麦粉）": a trade name, explained in brackets.
-    return next((food for part in after if (food := _head_of(part))), "")
+    first, *after = (_USE.sub("", part) for part in [*_PARTS.split(outside), *brackets])
+    food = _head_of(first)
+    if not food:
+        # "雪花粉（小麦粉）": a trade name, explained in brackets.
+        return next((food for part in after if (food := _head_of(part))), "")
+    for part in after:
+        if food != UNLISTED and _words(_BESIDE_FOOD.sub(" ", part)):
+            food = _qualified(food, first, part)
+        elif food != UNLISTED:
+            food = _HEADS.get(_words(f"{part} {first}"), food)
+    return food
 
 
-def _exactly(text: str) -> str:
-    return _HEADS.get(_words(text)) or _HEADS.get(_words(_BESIDE_FOOD.sub(" ", text)), "")
-
-
-def _made_from(food: str, part: str) -> str:
-    """What `food` becomes with `part` after it: "Wheat, germ" is unlisted, "Flour, rye" is not reached here."""
+def _qualified(food: str, head: str, part: str) -> str:
+    """What the `food` named by `head` becomes with `part` after it: "Rice, brown", "Wheat (flour)", "Rice, cooked"."""
+    for joined in (f"{part} {head}", f"{head} {part}"):
+        if exact := _HEADS.get(_words(joined)) or _HEADS.get(_words(_BESIDE_FOOD.sub(" ", joined))):
+            return exact
     other = _head_of(part)
-    return food if other in ("", food) else UNLISTED
+    if is_chinese(part):
+        # In Chinese a bracket gives a grade or a use (小麦粉（饺子）), unless it narrows a general word.
+        return other if other not in ("", UNLISTED) and _words(head) in _GENERAL else food
+    if _OTHER_FOOD.search(part) or (other != food and (other or _words(head) in _WHOLE)):
+        return UNLISTED
+    return food
 
 
 def _head_of(text: str) -> str:
     words = _words(text)
     if is_chinese(text) and (chinese := tuple(word for word in words if is_chinese(word))) != words:
-        return _head_of(" ".join(chinese).replace(" ", "")) or _head_of(" ".join(w for w in words if w not in chinese))
+        return _head_of("".join(chinese)) or _head_of(" ".join(w for w in words if w not in chinese))
     while words:
         for start in range(len(words)):
             if food := _HEADS.get(words[start:]):

@@ -38,7 +38,6 @@ def unit_name(power: int) -> str:
 def decimal_text(number: str | Decimal, shift: int = 0) -> str:
     """`number` times 10**shift, exactly, with no exponent and no idle zeros: equal values give equal text."""
     # Decimal's arithmetic rounds to the context's precision; its constructor never does.
-    text = format(Decimal(number), "f")
-    if shift:
-        text = format(Decimal(f"{text}e{shift}"), "f")
+    digits = number if isinstance(number, str) and "e" not in number.lower() else format(Decimal(number), "f")
+    text = format(Decimal(f"{digits}e{shift}"), "f")
     return text.rstrip("0").rstrip(".") if "." in text else text

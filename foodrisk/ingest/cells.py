@@ -28,13 +28,15 @@ class Cells:
 
     @classmethod
     def constant(cls, text: str, size: int) -> Self:
-        return cls(np.zeros(size, dtype=np.int32), objects([text]))
+        return cls(np.broadcast_to(np.int32(0), size), objects([text]))
 
     @classmethod
     def concat(cls, parts: Sequence["Cells"]) -> "Cells":
         if len(parts) == 1:
             return parts[0]
         merged = cls.of(np.concatenate([part.texts for part in parts]))
+        if len(merged.texts) == 1:
+            return cls.constant(merged.texts[0], sum(map(len, parts)))
         starts = np.cumsum([0] + [len(part.texts) for part in parts])
         codes = [merged.codes[start:][part.codes] for start, part in zip(starts, parts, strict=False)]
         return cls(np.concatenate(codes), merged.texts)
@@ -47,18 +49,28 @@ class Cells:
 
     def take(self, rows: Index | Mask) -> "Cells":
         """The given rows, with only the texts that they use."""
-        codes, used = pd.factorize(self.codes[rows])
-        return Cells(codes.astype(np.int32), self.texts[used])
+        codes = self.codes[rows]
+        if len(self.texts) > 4 * len(codes):
+            used, codes = np.unique(codes, return_inverse=True)
+            return Cells(codes.astype(np.int32), self.texts[used])
+        if len(self.texts) == 1:
+            return Cells.constant(self.texts[0], len(codes))
+        present = np.bincount(codes, minlength=len(self.texts)) > 0
+        return Cells((np.cumsum(present, dtype=np.int32) - 1)[codes], self.texts[present])
 
     def map(self, change: Callable[[str], str]) -> "Cells":
-        changed = Cells.of(objects(map(change, self.texts)))
-        return Cells(changed.codes[self.codes], changed.texts)
+        texts = objects(map(change, self.texts))
+        return self if np.array_equal(texts, self.texts) else Cells.of(texts).take(self.codes)
 
     def each(self, compute: Callable[[str], Any], dtype: DTypeLike = bool) -> NDArray[Any]:
         return np.fromiter(map(compute, self.texts), dtype=dtype, count=len(self.texts))[self.codes]
 
     def otherwise(self, other: "Cells") -> "Cells":
         """These cells, with `other` in the blanks."""
+        if not any(self.texts):
+            return other
+        if all(self.texts) or not any(other.texts):
+            return self
         rows = np.arange(len(self))
         return Cells.concat([self, other]).take(np.where(self.filled, rows, rows + len(self)))
 

@@ -55,8 +55,7 @@ def read_records(records: Records, rows: Rows, decimal: str, unit: str) -> tuple
     which = (np.cumsum(counts) - counts)[kinds[source]] + within
 
     def spread(name: str) -> Cells:
-        distinct = Cells.of(objects(getattr(reading, name) for reading in found))
-        return Cells(distinct.codes[which], distinct.texts)
+        return Cells.of(objects(getattr(reading, name) for reading in found)).take(which)
 
     cells = {name: spread(name) for name in _TEXT_FIELDS}
     cells |= {name: records.cells[name].take(source) for name in ("hazard", "column")}
@@ -74,8 +73,9 @@ def read_records(records: Records, rows: Rows, decimal: str, unit: str) -> tuple
 def _plain_values(texts: Cells, shifts: Index, own: Mask) -> Cells:
     numbers, first = group(np.where(own, texts.codes + 1, 0), shifts - shifts.min(initial=0))
     distinct = zip(texts.texts[texts.codes[first]], shifts[first].tolist(), own[first].tolist(), strict=True)
-    values = Cells.of(objects(read_plain(text, shift) if wanted else "" for text, shift, wanted in distinct))
-    return Cells(values.codes[numbers], values.texts)
+    return Cells.of(objects(read_plain(text, shift) if wanted else "" for text, shift, wanted in distinct)).take(
+        numbers
+    )
 
 
 def _problems(readings: Readings, records: Records, source: Index, rows: Rows) -> list[Problem]:

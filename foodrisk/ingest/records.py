@@ -38,8 +38,8 @@ def join_records(parts: list[Records]) -> Records:
     """Join records, in the order of their rows."""
     rows = np.concatenate([part.rows for part in parts])
     order = np.argsort(rows, kind="stable")
-    joined = {name: Cells.concat([part.cells[name] for part in parts]) for name in parts[0].cells}
-    return Records(rows[order], {name: Cells(cells.codes[order], cells.texts) for name, cells in joined.items()})
+    joined = {name: Cells.concat([part.cells[name] for part in parts]).take(order) for name in parts[0].cells}
+    return Records(rows[order], joined)
 
 
 def wide_records(table: Table, findings: Findings) -> list[Records]:

@@ -51,7 +51,7 @@ _ANGLES = str.maketrans("〈〈〉〉《》", "<<>><>")
 # shape of a cell gives its qualifier.
 _SHAPES = (
     (re.compile(r"\+?9"), Qualifier.MEASURED),
-    (re.compile(r"N<?[DQ]?<?9?[DQ]?|<D<?9?|<9N|D"), Qualifier.NOT_DETECTED),
+    (re.compile(r"N+<?[DQ]?<?9?[DQ]?|<D<?9?|<9N|9l|D"), Qualifier.NOT_DETECTED),
     (re.compile(r"<9[DQ]?|<Q<?9?|>D<Q|Q"), Qualifier.BELOW),
     (re.compile(r">9"), Qualifier.ABOVE),
 )
@@ -73,7 +73,7 @@ def read_result(cell: str, decimal: str) -> Result:
     text = _BASIS.sub(" ", _UNCERTAINTY.sub(" ", UNIT.sub(" ", text)))
     numbers = [read_number(number, decimal) for number in _NUMBER.findall(text)]
     shape = _shape(text)
-    if not shape:
+    if not shape or (powers and is_placeholder(shape)):
         return Result(verdict=verdict) if verdict or powers else UNREADABLE
     if shape in ("ND9Q9", "NQ9D9"):
         # Both limits are given; a non-detect lies under the detection limit.
@@ -96,7 +96,7 @@ def read_result(cell: str, decimal: str) -> Result:
 def _shape(text: str) -> str:
     text = NOT_QUANTIFIED.sub("<Q", NOT_DETECTED.sub("N", _NUMBER.sub("9", text)))
     text = _MORE.sub(">", _LESS.sub("<", LOD.sub("D", LOQ.sub("Q", text))))
-    return "".join(_FILLER.sub("", text).split())
+    return "".join(_FILLER.sub("", text).split()).rstrip(".")
 
 
 _LABEL = r"(?:{})\W{{0,2}}(?:结果|值|result|value)?\s*(?:[:：=]|为)?"

@@ -62,4 +62,4 @@ def _from_parts(rows: Rows) -> Cells:
     parts = [rows.fields[name] for name in ("year", "month", "day")]
     numbers, first = group(*(part.codes for part in parts))
     joined = Cells.of(objects("-".join(part[row].removesuffix(".0") for part in parts).strip("-") for row in first))
-    return Cells(joined.codes[numbers], joined.texts)
+    return joined.take(numbers)

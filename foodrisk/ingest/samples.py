@@ -122,8 +122,7 @@ def _foods(names: Cells, categories: Cells, options: FileOptions) -> Cells:
         return "" if options.food and not name and code == UNLISTED and not food_named(category) else code
 
     numbers, first = group(names.codes, categories.codes)
-    codes = Cells.of(objects(food(names[row], categories[row]) for row in first))
-    return Cells(codes.codes[numbers], codes.texts)
+    return Cells.of(objects(food(names[row], categories[row]) for row in first)).take(numbers)
 
 
 def _unused_dates(

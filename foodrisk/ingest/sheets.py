@@ -42,11 +42,10 @@ class Sheet:
         if len(lengths) > MAX_ROWS or len(flat) > MAX_CELLS:
             limit = MAX_ROWS if len(lengths) > MAX_ROWS else MAX_CELLS
             raise Refusal(Problem("too_many_cells", {"limit": f"{limit:,}"}))
-        # Cleaning can make two texts one; "" comes first, so it keeps code 0.
-        cleaned = Cells.of(objects(map(clean, codes)))
-        self.texts = cleaned.texts
+        # "" comes first, so it keeps code 0; the blank at the end stands for every cell past the end of a row.
+        cells_read = Cells(np.append(flat, np.int32(0)), objects(codes)).map(clean)
+        self.texts, self._flat = cells_read.texts, cells_read.codes
         self.lengths = np.array(lengths, dtype=np.int64)
-        self._flat = np.append(cleaned.codes[flat], np.int32(0))
         self._starts = np.cumsum(self.lengths) - self.lengths
 
     def __len__(self) -> int:

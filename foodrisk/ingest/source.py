@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ HEAD_ROWS = 100
 """The header is looked for in this many rows."""
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_ACCENTED_WORD = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
 _SEPARATORS = ",;\t|"
 
 
@@ -33,7 +35,7 @@ def open_source(data: bytes, encoding: str = "", *, head_only: bool = False) -> 
         raise Refusal(Problem("file_too_large", {"limit": MAX_BYTES // 2**20}))
     if not data.strip():
         raise Refusal(Problem("empty_file"))
-    encoding = encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"] or ""
+    encoding = encoding or _encoding_of(data)
     if not encoding:
         raise Refusal(Problem("not_a_table"))
     try:
@@ -45,6 +47,14 @@ def open_source(data: bytes, encoding: str = "", *, head_only: bool = False) -> 
         raise Refusal(Problem("broken_quote" if b'"' in data else "not_a_table")) from None
     _check_quotes(sheet)
     return Source([sheet], "csv", encoding.lower())
+
+
+def _encoding_of(data: bytes) -> str:
+    # chardet expects prose. In a table, figures and one product's name on every row drown the evidence, so it is shown
+    # each word once. Words cannot be cut out of UTF-16, which holds zero bytes.
+    words = () if data.isascii() or b"\0" in data else islice(_ACCENTED_WORD.finditer(data), 100_000)
+    sample = b" ".join(dict.fromkeys(word[0] for word in words)) or data
+    return chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"] or ""
 
 
 def _rows(data: bytes, encoding: str, separator: str) -> Iterator[list[str]]:

@@ -25,17 +25,20 @@ QUALIFIER_WORDS = {word: code for code, words in _lists["qualifiers"].items() fo
 _NOT_TESTED, _FAIL, _YES, _NO = (_set(_words[name]) for name in ("not_tested", "fail", "yes", "no"))
 _LONGEST_PLACEHOLDER = max(map(len, _NOT_TESTED))
 _SUPERSCRIPT = re.compile("[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_SPACED_CHINESE = re.compile("(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 _NEGATED = re.compile(r"(?:\bnot?|\bnon|\bnicht|不|未|非)\W*$")
 
 
 def fold_figures(text: str) -> str:
-    """`fold`, but 10³ becomes 10^3 rather than 103."""
-    return fold(text if text.isascii() else _SUPERSCRIPT.sub(r"^\g<0>", text))
+    """`fold`, but 10³ becomes 10^3 rather than 103, and spaced-out Chinese closes up."""
+    if text.isascii():
+        return fold(text)
+    return _SPACED_CHINESE.sub("", fold(_SUPERSCRIPT.sub(r"^\g<0>", text)))
 
 
 def is_placeholder(text: str) -> bool:
     """Whether a cell only says that there is nothing to say."""
-    return not text or (len(text) <= _LONGEST_PLACEHOLDER and fold(text) in _NOT_TESTED)
+    return not text or (len(text) <= _LONGEST_PLACEHOLDER and fold_figures(text) in _NOT_TESTED)
 
 
 def is_yes(text: str) -> bool:
@@ -44,7 +47,7 @@ def is_yes(text: str) -> bool:
 
 def verdict_in(text: str) -> str:
     """The verdict that a cell states: "pass", "fail" or ""."""
-    folded = fold(text)
+    folded = fold_figures(text)
     found = {
         Verdict.FAIL.value if word[0] in _FAIL else Verdict.PASS.value
         for word in VERDICT.finditer(folded)
