@@ -1,0 +1,58 @@
+"""Producers' records, with those that fail again and again first."""
+
+from collections import Counter
+from functools import partial
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from foodrisk.charts.levels import levels_chart
+from foodrisk.models import Sample
+from foodrisk.models.samples import hazards_in
+from foodrisk.queries.filters import SampleFilter
+from foodrisk.queries.mirror import table_of
+from foodrisk.queries.summary import Rate
+from foodrisk.queries.tallies import course_of, producer_records, totals_of
+from foodrisk.templatetags.labels import address
+from foodrisk.web.access import Request
+from foodrisk.web.lists import page_of, select, sort_key
+
+SORTS = ("producer", "samples", "failures", "rate", "last_failure", "last_sample")
+FAILURES_SHOWN = 20
+
+
+class ProducerFilter(SampleFilter):
+    def search(self, samples: QuerySet[Sample], name: str, text: str) -> QuerySet[Sample]:
+        return samples.filter(producer__icontains=text)
+
+
+@require_safe
+def producer_list(request: Request) -> HttpResponse:
+    selection = select(ProducerFilter(request.GET))
+    sort = sort_key(request, SORTS, "-failures")
+    records = producer_records(table_of(selection.rows))
+    records = records.sort_values([sort.removeprefix("-"), "last_failure"], ascending=[not sort.startswith("-"), False])
+    page = page_of(request, range(len(records)))
+    rows = [row | {"rate": Rate(row["failed"], row["judged"])} for row in records.iloc[list(page)].to_dict("records")]
+    return render(request, "producers/list.html", selection.context | {"page": page, "rows": rows, "sort": sort})
+
+
+@require_safe
+def producer_page(request: Request) -> HttpResponse:
+    selection = select(SampleFilter(request.GET))
+    table = table_of(selection.rows) if "producer" in selection.filters else None
+    if table is None or table.empty:
+        raise Http404
+    failing = selection.rows.filter(verdict="fail").select_related("alert").defer("alert__evidence")
+    by_hazard = Counter(code for mask in table["failed_mask"][table["failed_mask"] > 0] for code in hazards_in(mask))
+    course = course_of(table)
+    context = {
+        "producer": selection.filters["producer"],
+        "totals": totals_of(table),
+        "repeated": [(code, count) for code, count in by_hazard.most_common() if count > 1],
+        "page": page_of(request, failing.order_by("-date", "-id"), FAILURES_SHOWN),
+        "levels": course and levels_chart(course, partial(address, "samples", selection.filters)),
+    }
+    return render(request, "producers/page.html", selection.context | context)
