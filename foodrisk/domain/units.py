@@ -10,11 +10,14 @@ UG_KG = "μg/kg"
 _MASSES = {"kg": 3, "g": 0, "mg": -3, "μg": -6, "ug": -6, "mcg": -6, "ng": -9, "pg": -12, "100g": 2}
 _MASSES |= {"千克": 3, "公斤": 3, "克": 0, "毫克": -3, "微克": -6, "纳克": -9}
 _MASSES |= {"kilogram": 3, "gram": 0, "milligram": -3, "microgram": -6, "nanogram": -9}
+# A micro sign that a wrong encoding has lost or garbled: no other prefix is outside ASCII.
+_MASSES |= dict.fromkeys(("?g", "??g", "\ufffdg", "aμg", "¦ig", "i1/4g", "渭g", "碌g"), -6)
+_MASSES |= {"m g": -3, "μ g": -6, "u g": -6, "n g": -9}
 _PARTS = {"ppm": -6, "ppb": -9}
 
-_MASS = "|".join(sorted(_MASSES, key=len, reverse=True))
+_MASS = "|".join(map(re.escape, sorted(_MASSES, key=len, reverse=True)))
 UNIT = re.compile(
-    rf"(?<![a-zμ])(?:(?!100g)(?P<part>{_MASS})s?"
+    rf"(?<![^\s\d()/:,;.=_\-\u4e00-\u9fff])(?:(?!100g)(?P<part>{_MASS})s?"
     rf"(?:\s*(?:/|_per_|per|每|_)\s*(?P<whole>{_MASS})(?:\^?-1)?|[\s.·*]*(?P<inverse>{_MASS})\s*\^?-1|(?P<glued>kg))"
     r"|(?P<parts>pp[mb]))(?![a-z])"
 )

@@ -38,6 +38,7 @@ _FOREIGN_UNIT = re.compile(r"(?<![a-z])(?:[mμun]?g|[mμun]?mol|bq|cfu) ?/ ?(?:[
 _CAMEL = re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z]{2}|LO[DQ])")
 _LONGEST_HEADER = 200
 _WEAK = 1000
+_KEY_FIELDS = ("sample_id", "date", "production_date", "food", "analyte", "packed")
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,11 @@ def known_headers(row: Sequence[str]) -> int:
     """How many different things the row names as a header would."""
     meanings = (meaning_of(cell.strip()) for cell in row[:2000] if not cell[:4].isdigit())
     return len({(meaning.field, meaning.hazard) for meaning in meanings if meaning.field})
+
+
+def is_key_header(text: str) -> bool:
+    """A quick test for a header that nearly every table has, cheap enough to run on each text of a file."""
+    return len(text) < 40 and not text[-1:].isdigit() and _FIELDS.get(squash(text), ("",))[0] in _KEY_FIELDS
 
 
 def stated_date_order(header: str) -> str:

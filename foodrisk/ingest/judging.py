@@ -13,7 +13,7 @@ from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.limits import LimitTable
 from foodrisk.domain.units import decimal_text
 from foodrisk.domain.verdicts import Verdict, judge, sample_verdict, turning_days
-from foodrisk.ingest.cells import Cells, Index, as_frame, group, objects
+from foodrisk.ingest.cells import Cells, Index, Mask, as_frame, group, objects
 
 CURRENT, CONFLICT, SUPERSEDED, REPEAT = "current", "conflict", "superseded", "repeat"
 
@@ -86,7 +86,10 @@ def _places(values: Cells, limits: LimitTable) -> Index:
 
 
 def settle(samples: pd.DataFrame, readings: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
-    """Each judged reading's state, and each sample's `verdict` and `judged`. Readings are in order of arrival."""
+    """Each judged reading's state, and each sample's `verdict` and `judged`. Readings are in order of arrival.
+
+    A reading marked in an optional `corrects` column supersedes all before it, even if its value was seen before.
+    """
     sample = readings["sample"].to_numpy(dtype=np.int64)
     hazard = _cells(readings["hazard"]).each(list(HAZARDS).index, np.int64)
     states = np.full(len(readings), CURRENT, dtype=object)
@@ -95,17 +98,18 @@ def settle(samples: pd.DataFrame, readings: pd.DataFrame) -> tuple[pd.Series, pd
     if len(shared):
         some = readings.iloc[shared]
         results, _ = group(slots[shared], _cells(some["qualifier"]).codes, _cells(some["value"]).codes)
-        states[shared] = _states(slots[shared], results, some["retest"].to_numpy(dtype=bool))
+        corrects = some["corrects"].to_numpy(dtype=bool) if "corrects" in some else np.zeros(len(some), dtype=bool)
+        states[shared] = _states(slots[shared], results, some["retest"].to_numpy(dtype=bool), corrects)
     verdicts = _sample_verdicts(len(samples), sample, hazard, _cells(readings["verdict"]), Cells.of(states))
     return pd.Series(states, index=readings.index, dtype=object), verdicts.set_axis(samples.index)
 
 
-def _states(slots: Index, results: Index, retest: NDArray[np.bool_]) -> NDArray[Any]:
+def _states(slots: Index, results: Index, retest: Mask, corrects: Mask) -> NDArray[Any]:
     """A slot is a sample's hazard; a result is a distinct qualifier and value within a slot."""
     order = np.arange(len(slots))
     # A retest counts once: sent again, even after a later retest, it must not displace that one.
     versions, first_version = group(results, retest)
-    new_retest = retest & (first_version[versions] == order)
+    new_retest = corrects | (retest & (first_version[versions] == order))
     standing = np.full(int(slots.max()) + 1, -1)
     np.maximum.at(standing, slots[new_retest], order[new_retest])
     standing = standing[slots]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.names import fold, squash
 from foodrisk.domain.units import UNIT, power_of, unit_name
 from foodrisk.ingest.cells import Cells, Index
-from foodrisk.ingest.headers import Meaning, known_headers, meaning_of
+from foodrisk.ingest.headers import Meaning, is_key_header, known_headers, meaning_of
 from foodrisk.ingest.numbers import TYPED
 from foodrisk.ingest.options import IGNORE, SAMPLE_FIELDS
 from foodrisk.ingest.problems import ColumnReport, clip
 from foodrisk.ingest.sheets import Sheet
 from foodrisk.ingest.source import HEAD_ROWS
-from foodrisk.ingest.words import is_placeholder
+from foodrisk.ingest.words import is_placeholder, verdict_in
 
 MAX_COLUMNS = 2000
 _CHOSEN = -1
@@ -47,7 +47,8 @@ class Table:
     columns: list[Column]
     rows: Index
     """The rows under the header that are not blank."""
-    titles: list[str] = field(default_factory=list)
+    titles: list[str]
+    heading_rows: int
 
     def find(self, field: str, hazard: str = "") -> Column | None:
         return next((c for c in self.columns if (c.meaning.field, c.meaning.hazard) == (field, hazard)), None)
@@ -71,12 +72,38 @@ class Table:
         return reports
 
 
-def find_table(sheet: Sheet) -> Table | None:
-    """The sheet's header and the rows under it. Users' mappings play no part, so a file has one signature."""
+def find_tables(sheet: Sheet) -> list[Table]:
+    """The sheet's tables, top to bottom. Users' mappings play no part in finding them, so a file has one signature."""
     filled = np.flatnonzero(sheet.filled)
-    head = {int(row): sheet.row(row)[:MAX_COLUMNS] for row in filled[filled < HEAD_ROWS]}
-    if not head:
-        return None
+    if not len(filled):
+        return []
+    tables = [_table_in(sheet, filled)]
+    first_header = set(sheet.row(tables[0].header_rows.start)) - {""}
+    repeats: list[int] = []
+    for row in sheet.rows_with(lambda text: text in first_header or is_key_header(text)).tolist():
+        table, cells = tables[-1], sheet.row(row)
+        if row < table.header_rows.stop:
+            continue
+        start = row
+        while start > table.header_rows.stop and sheet.filled_counts[start - 1] < 2:
+            start -= 1
+        titles = " ".join(cell for above in range(start, row) for cell in sheet.row(above))
+        header = [sheet.row(own) for own in table.header_rows]
+        if cells == header[0] and not (verdict_in(titles) or UNIT.search(fold(titles))):
+            # Files joined end to end, and printed pages, repeat the header.
+            repeats += [row + n for n, own in enumerate(header) if row + n < len(sheet) and sheet.row(row + n) == own]
+        elif not any(map(_is_figure, cells)) and known_headers(cells) > 2 and row not in repeats[-_HEADER_ROWS:]:
+            table.rows = table.rows[table.rows < start]
+            tables.append(_table_in(sheet, filled[filled >= start], row))
+    for table in tables:
+        table.rows = np.setdiff1d(table.rows, np.array(repeats, dtype=int), assume_unique=True)
+    return tables
+
+
+def _table_in(sheet: Sheet, filled: Index, top: int | None = None) -> Table:
+    """The table in the `filled` rows, with its header at row `top` or else at the first row that looks like one."""
+    reach = HEAD_ROWS if top is None else np.searchsorted(filled, top) + _HEADER_ROWS
+    head = {int(row): sheet.row(row)[:MAX_COLUMNS] for row in filled[:reach]}
     usual = int(np.median(sheet.filled_counts[list(head)]))
 
     def promise(row: int) -> tuple[bool, int]:
@@ -85,16 +112,20 @@ def find_table(sheet: Sheet) -> Table | None:
         # A title such as "Laboratory: X, Date: 2024-05-06" names fields too, but is narrow or holds figures.
         figures = sum(_is_figure(cell) for cell in cells)
         known = known_headers(cells)
-        return len(cells) > 1 and (2 * len(cells) > usual or known > 2) and 4 * figures <= len(
-            cells
-        ) - 1, known // 2 and known
+        wide = len(cells) > 1 and (2 * len(cells) > usual or known > 2)
+        return wide and 4 * figures < len(cells), known if known > 1 else 0
 
-    header_rows = _header_rows(head, max(head, key=promise))
+    if top is None:
+        # A later table may know more headers; the search ends at the first figures under a convincing header.
+        convincing = next((row for row in head if promise(row) > (True, 2)), len(sheet))
+        end = next((row for row in head if row > convincing and any(map(_is_figure, head[row]))), len(sheet))
+        top = max((row for row in head if row < end), key=promise)
+    header_rows = _header_rows(head, top)
     above = [head[row] for row in head if row < header_rows.start]
     columns = _columns([head[row] for row in header_rows])
     titles = [cell for cells in above for cell in cells if cell]
     _inherit_units(columns, above)
-    return Table(sheet, header_rows, columns, filled[filled >= header_rows.stop], titles)
+    return Table(sheet, header_rows, columns, filled[filled >= header_rows.stop], titles, len(above) + len(header_rows))
 
 
 def _is_figure(cell: str) -> bool:

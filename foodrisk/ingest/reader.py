@@ -7,7 +7,7 @@ import numpy as np
 from foodrisk.domain.names import fold, is_chinese
 from foodrisk.ingest.batch import Batch
 from foodrisk.ingest.cells import Mask, as_frame, objects
-from foodrisk.ingest.layout import Table, assign_fields, find_table
+from foodrisk.ingest.layout import Table, assign_fields, find_tables
 from foodrisk.ingest.numbers import NUMBER_CELL, marks_shown
 from foodrisk.ingest.options import FileOptions
 from foodrisk.ingest.problems import Problem, Refusal, clip
@@ -41,14 +41,16 @@ def peek_signature(data: bytes, options: FileOptions) -> str:
 
 
 def _tables(source: Source) -> list[Table]:
-    tables = [table for sheet in source.sheets if (table := find_table(sheet))]
+    tables = [table for sheet in source.sheets for table in find_tables(sheet)]
     if not tables:
         raise Refusal(Problem("empty_file"))
     return tables
 
 
 def _signature(tables: list[Table]) -> str:
-    layouts = {"\x1f".join(sorted(fold(c.header) for c in table.columns if c.names[1:])) for table in tables}
+    # Only each sheet's first table counts: `peek_signature` does not read far enough to see the others.
+    firsts = {table.sheet.name: table for table in reversed(tables)}.values()
+    layouts = {"\x1f".join(sorted(fold(c.header) for c in table.columns if c.names[1:])) for table in firsts}
     return sha256("\x1e".join(sorted(layouts)).encode()).hexdigest()
 
 
@@ -56,7 +58,6 @@ def _read(source: Source, tables: list[Table], options: FileOptions) -> Batch:
     findings = Findings()
     for table in tables:
         findings.mapped_names |= assign_fields(table, options.columns)
-        _drop_repeated_headers(table)
     parts = [wide_records(table, findings) for table in tables]
     rows = Rows(tables)
     _check_columns(rows, any(parts), findings, options)
@@ -108,16 +109,6 @@ def _read(source: Source, tables: list[Table], options: FileOptions) -> Batch:
     return Batch(samples.frame, frame, problems, columns, _signature(tables), facts)
 
 
-def _drop_repeated_headers(table: Table) -> None:
-    """Files joined end to end, and printed pages, repeat the header."""
-    for row in table.header_rows:
-        header = table.sheet.row(row)
-        same = table.rows
-        for index, text in [(index, text) for index, text in enumerate(header) if text][:50]:
-            same = same[table.sheet.column(index, same).each(text.__eq__)]
-        table.rows = np.setdiff1d(table.rows, same, assume_unique=True)
-
-
 def _check_columns(rows: Rows, has_results: bool, findings: Findings, options: FileOptions) -> None:
     for name in options.columns:
         if name not in findings.mapped_names:
@@ -125,7 +116,7 @@ def _check_columns(rows: Rows, has_results: bool, findings: Findings, options: F
             raise Refusal(Problem("unknown_column", {"name": clip(name), "headers": clip(headers)}))
     if not has_results:
         raise Refusal(findings.problems[0] if findings.problems else Problem("no_hazards"))
-    if not any(map(rows.has, (*DATE_KINDS, "year"))):
+    if not any(map(rows.has, (*DATE_KINDS, "day"))):
         raise Refusal(Problem("no_date_column"))
     if not (options.food or rows.has("food") or rows.has("category")):
         raise Refusal(Problem("no_food_column"))
@@ -145,6 +136,6 @@ def _account(source: Source, tables: list[Table], read: Mask, rejected: Mask) ->
     """Every row of the file, in one of five classes. Headings are the header and whatever stands above it."""
     total = sum(map(len, source.sheets))
     blank = total - sum(int(sheet.filled.sum()) for sheet in source.sheets)
-    heading = sum(int(table.sheet.filled[: table.header_rows.stop].sum()) for table in tables)
+    heading = sum(table.heading_rows for table in tables)
     counts = {"read": int(read.sum()), "rejected": int(rejected.sum()), "blank": blank, "heading": heading}
     return {"total": total, **counts, "ignored": total - sum(counts.values())}

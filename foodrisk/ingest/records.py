@@ -112,7 +112,7 @@ def _take_annotations(table: Table) -> dict[int, dict[str, str]]:
     """Take out rows that describe the columns (units, detection limits) or sum them up. Returns what they state."""
     stated: dict[int, dict[str, str]] = {}
     dated = np.zeros(len(table.rows), dtype=bool)
-    for name in ("date", "production_date", "report_date", "year"):
+    for name in ("date", "production_date", "report_date", "day"):
         dated |= table.cells(table.find(name)).each(lambda text: any(map(str.isdigit, text)))
     keep: Mask = np.ones(len(table.rows), dtype=bool)
     for position in np.flatnonzero(~dated):

@@ -25,7 +25,7 @@ class RowDates:
 
 
 def read_dates(rows: Rows, order: str, *, chinese: bool) -> RowDates:
-    if rows.has("year"):
+    if rows.has("day"):
         rows.fields["date"] = rows.fields["date"].otherwise(_from_parts(rows))
     lead = chinese or order == "ymd"
     cells = {name: rows.fields[name].take(~rows.misaligned) for name in DATE_KINDS}

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count, islice
 
@@ -59,9 +59,10 @@ class Sheet:
         places = np.where(self.lengths[rows] > column, self._starts[rows] + column, -1)
         return Cells(self._flat, self.texts).take(places)
 
-    def row_holding(self, text: str) -> int:
-        place = np.argmax(self._flat == np.argmax(self.texts == text))
-        return int(np.searchsorted(self._starts, place, side="right")) - 1
+    def rows_with(self, test: Callable[[str], object]) -> Index:
+        """The rows in which some cell passes `test`."""
+        places = np.flatnonzero(Cells(self._flat, self.texts).each(test))
+        return np.unique(np.searchsorted(self._starts, places, side="right") - 1)
 
     @cached_property
     def filled_counts(self) -> Index:

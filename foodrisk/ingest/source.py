@@ -20,7 +20,7 @@ HEAD_ROWS = 100
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 _ACCENTED_WORD = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
-_SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t|，"
 
 
 @dataclass(frozen=True)
@@ -77,4 +77,4 @@ def _check_quotes(sheet: Sheet) -> None:
     width = max(int(sheet.filled_counts.max(initial=0)) - 1, 2)
     for text in sheet.texts:
         if "\n" in text and any(line.count(sheet.separator) >= width for line in text.split("\n")):
-            raise Refusal(Problem("broken_quote", row=sheet.row_holding(text) + 1, text=text))
+            raise Refusal(Problem("broken_quote", row=int(sheet.rows_with(text.__eq__)[0]) + 1, text=text))

@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from foodrisk.ingest import DATE_ORDERS, DECIMALS, UNITS, FileOptions, parse_pairs
+from foodrisk.ingest import DATE_ORDERS, DECIMALS, MAX_BYTES, UNITS, FileOptions, parse_pairs
 
 
 def add_file_options(parser: ArgumentParser) -> None:
@@ -36,3 +37,9 @@ def file_options(args: Mapping[str, Any]) -> FileOptions:
         foods=parse_pairs(args.get("food_name") or ()),
         **{name: args.get(name) or "" for name in ("food", "unit", "date_order", "decimal", "encoding")},
     )
+
+
+def read_bytes(path: Path | str) -> bytes:
+    """The file, or just enough of an oversized one for the reader to refuse it."""
+    with Path(path).open("rb") as file:
+        return file.read(MAX_BYTES + 1)

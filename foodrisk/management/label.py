@@ -15,10 +15,10 @@ import numpy as np
 from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.limits import LimitTable, shipped_limits
 from foodrisk.domain.notes import explain_note, join_remarks
-from foodrisk.ingest import MAX_BYTES, Batch, Refusal, judge_readings, read_file, settle
+from foodrisk.ingest import Batch, Refusal, judge_readings, read_file, settle
 from foodrisk.ingest.cells import Cells
 from foodrisk.ingest.judging import CONFLICT, CURRENT
-from foodrisk.management.file_options import add_file_options, file_options
+from foodrisk.management.file_options import add_file_options, file_options, read_bytes
 
 HEADER = ("sample_id", "date", "food", "hazard", "qualifier", "value", "unit", "limit", "standard", "verdict", "note")
 _MOST_LISTED = 20
@@ -27,7 +27,7 @@ _MOST_LISTED = 20
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
     try:
-        batch = read_file(_contents(args.file), file_options(vars(args)))
+        batch = read_file(read_bytes(args.file), file_options(vars(args)))
     except Refusal as refusal:
         print(f"{args.file}: {refusal}", file=sys.stderr)
         return 1
@@ -50,11 +50,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     add_file_options(parser)
     return parser
-
-
-def _contents(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(MAX_BYTES + 1)
 
 
 def _labels(batch: Batch, limits: LimitTable, as_of: date | None) -> Iterator[tuple[Any, ...]]:

@@ -76,3 +76,9 @@ def test_no_readings_settle_to_samples_that_were_not_judged():
     batch.readings = batch.readings.iloc[:0]
     states, verdicts = settle(batch.samples, judged(batch))
     assert (len(states), verdicts.to_numpy().tolist()) == (0, [["no_limit", 0]])
+
+
+def test_a_correction_supersedes_even_when_it_restores_an_earlier_value():
+    batch = read("id,date,food,Pb (mg/kg)\n" + "".join(f"A,2024-05-06,wheat,{v}\n" for v in (0.1, 0.3, 0.1, 0.3, 0.1)))
+    states, _ = settle(batch.samples, judged(batch).assign(corrects=[False, True, True, True, False]))
+    assert list(states) == ["superseded"] * 3 + ["current", "superseded"]

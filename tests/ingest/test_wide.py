@@ -3,6 +3,7 @@ import json
 import pytest
 
 from foodrisk.ingest import FileOptions, Problem, Refusal, parse_pairs, peek_signature
+from foodrisk.ingest.options import SAMPLE_FIELDS
 from tests.ingest.files import lines, problems, read, refusal
 
 CLEAN = "sample_id,date,food,producer,Pb (mg/kg),DON (µg/kg)\n0071,2024-03-25,Wheat flour,Mühle Süd,0.05,1063.5\n"
@@ -15,7 +16,7 @@ HEAD = "id,date,food,Pb (mg/kg),Cd (mg/kg)\n"
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
         CLEAN.replace("µ", "μ").encode("gb18030"),
-        *(CLEAN.replace(",", separator).encode() for separator in (";", "\t", "|", " , ")),
+        *(CLEAN.replace(",", separator).encode() for separator in (";", "\t", "|", " , ", "，")),
         *(CLEAN.replace("\n", ending).encode() for ending in ("\r\n", "\r", "\n\n", ",\n", "\n,,,,,\n")),
         CLEAN.replace(",", ";").replace(".", ",").encode(),
         ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
@@ -181,8 +182,8 @@ def test_a_sample_is_dated_by_sampling_then_production_then_report():
 
 def test_every_bad_row_is_reported_and_the_rest_are_read():
     batch = read(
-        HEAD
-        + "A,2024-05-06,rice,0.1,\nB,2024-02-30,rice,0.1,\nC,,rice,0.1,\n\nD,2024-05-06,,0.1,\nE,2024-05-06,rice,0,05,0.01\n"
+        HEAD + "A,2024-05-06,rice,0.1,\nB,2024-02-30,rice,0.1,\nC,,rice,0.1,\n\n"
+        "D,2024-05-06,,0.1,\nE,2024-05-06,rice,0,05,0.01\n"
         "A,2024-06-06,rice,,0.1\nF,2024-05-06,rice,high,\nG,2024-05-06,rice,/,\n2.02405E+15,2024-05-06,rice,0.1,\n"
     )
     assert lines(batch) == ["A Pb 0.1", "F Pb"]
@@ -239,3 +240,26 @@ def test_little_chinese_in_a_long_gb18030_file_is_still_read(first):
     rows = "".join(f"S{number},2024-05-06,{first},0.1,\n" for number in range(9000))
     batch = read((HEAD + rows + "Z,2024-05-06,小麦粉,0.1,\n").encode("gb18030"))
     assert set(batch.samples["food"]) == {"wheat_flour"}
+
+
+@pytest.mark.parametrize("unit", ["?g/kg", "\ufffdg/kg", "Âµg/kg", "¦Ìg/kg", "μ g/kg", "ΜG/KG"])
+def test_a_garbled_micro_sign_is_not_read_as_grams(unit):
+    assert lines(read(f"id,date,food,DON ({unit})\nA,2024-05-06,wheat,100\n")) == ["A DON 100"]
+
+
+def test_a_second_table_under_the_first_is_read_by_its_own_header():
+    batch = read("""
+        id,date,food,Pb (mg/kg)
+        A,2024-01-01,wheat,0.1
+
+        Mycotoxins
+        date,id,DON (mg/kg),ZEN (ug/kg),OTA (ug/kg)
+        2024-01-01,A,0.5,7,1
+    """)
+    assert (lines(batch), batch.problems) == (["A Pb 0.1", "A DON 500", "A ZEN 7", "A OTA 1"], [])
+
+
+def test_every_sample_field_is_recognised_by_its_code():
+    codes = list(SAMPLE_FIELDS)
+    columns = refusal(",".join(codes) + "\n").columns
+    assert [column.field for column in columns] == codes
