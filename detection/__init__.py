@@ -1,15 +1,17 @@
 """Anomaly detection for multivariate series: arrays in, arrays out.
 
-Importing this package does not import torch, because web processes draw coupling graphs. The detectors load on first use.
+Importing this package does not import torch, because web processes draw coupling graphs.
+The detectors load on first use.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from detection.coupling import CouplingGraph, coupling_graph
+from detection.errors import TooLittleHistory, Unavailable
 from detection.mic import mic_windows
-from detection.series import MIN_ROWS, TooLittleHistory
-from detection.threshold import EPISODE_GAP
+from detection.series import MIN_ROWS
+from detection.threshold import EPISODE_GAP, episode_spans
 
 if TYPE_CHECKING:
     from detection.detector import Detector
@@ -36,8 +38,10 @@ __all__ = [
     "Detector",
     "Episode",
     "TooLittleHistory",
+    "Unavailable",
     "coupling_graph",
     "days_to_reach",
+    "episode_spans",
     "load",
     "mic_windows",
 ]

@@ -11,16 +11,16 @@ from detection.evidence import Evidence, Targets, level_ratio
 from detection.series import Floats
 
 MEMORY = 40
-_ONSET = 1 / 150  # chance that an event starts in a row
-_END = 1 / 25  # and that it ends
+_ONSET = 1 / 400  # chance that an event starts in a row
+_END = 1 / 40  # and that it ends
 _CLIMB = 0.35  # that a drift reaches its next rung
 _OUTLIER, _OUTLIER_SD = 3e-4, 5.0  # a reading that says nothing about the state
-_GROUP_PRIOR = 0.3
+_GROUP_PRIOR = 0.1
 
 _SHIFTS = {1.0: 0.07, 1.5: 0.11, 2.2: 0.06, 3.5: 0.02, 6.0: 0.01, -1.5: 0.01, -3.0: 0.005, -6.0: 0.002}  # size: prior
 _LADDER = (0.35, 0.7, 1.05, 1.45, 1.9, 2.4, 3.0, 3.8)
-_DRIFT_PRIOR = 0.28
-_BREAK_PRIORS = (0.22, 0.18)
+_DRIFT_PRIOR = 0.16
+_BREAK_PRIORS = (0.3, 0.25)
 _LEVELS = np.array([*_SHIFTS, *_LADDER], dtype=np.float32)[:, None]
 _PREVIOUS = np.array([0.0] * (len(_SHIFTS) + 1) + list(_LADDER[:-1]), dtype=np.float32)[:, None]
 _FIRST_RUNG, _STATES = len(_SHIFTS), len(_LEVELS) + len(_BREAK_PRIORS)

@@ -11,19 +11,20 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 
 from detection.episodes import Assessment, Episode, find_episodes
+from detection.errors import TooLittleHistory
 from detection.evidence import Evidence, Targets
 from detection.linear import Linear
-from detection.mic import BACKENDS
-from detection.network.training import DEVICES, choose_device
+from detection.mic import check_backend
+from detection.network.training import choose_device
 from detection.reference import Reference
 from detection.scale import Scale
 from detection.scoring import Runtime, Scored, Scorer, Training
-from detection.series import MIN_ROWS, Bools, Floats, Progress, Series, TooLittleHistory
+from detection.series import MIN_ROWS, Bools, Floats, Progress, Series
 from detection.settings import Settings
 from detection.threshold import Workload
 
 FORMAT_VERSION = 1
-_STRETCHES, _STRETCH_ROWS = 16, 1500  # a longer history is sampled, which bounds the time to fit
+_STRETCHES, _STRETCH_ROWS = 12, 2000  # a longer history is sampled, which bounds the time to fit
 _JOIN_ROWS = 20
 _HELD_OUT_EVERY, _BLOCK_ROWS = 4, 50
 _CHUNK_CELLS = 2**17
@@ -48,9 +49,7 @@ class Detector:
     def __init__(
         self, scorer: type[Scorer], settings: Settings, seed: int, device: str, mic_backend: str, alerts_per_year: float
     ) -> None:
-        for what, value, allowed in (("device", device, DEVICES), ("MIC backend", mic_backend, BACKENDS)):
-            if value not in allowed:
-                raise ValueError(f"The {what} must be one of {', '.join(allowed)}, not {value!r}.")
+        check_backend(mic_backend)
         if not 0 < alerts_per_year < np.inf:
             raise ValueError(f"alerts_per_year must be positive, not {alerts_per_year!r}.")
         self.alerts_per_year = float(alerts_per_year)
@@ -63,6 +62,11 @@ class Detector:
         """The constructor's keywords that define this model, as JSON holds them."""
         chosen = {"seed": self._runtime.seed, "alerts_per_year": self.alerts_per_year, **asdict(self._settings)}
         return dict(json.loads(json.dumps(chosen)))
+
+    @property
+    def device(self) -> str:
+        """Where the network runs: "cpu" or "cuda"."""
+        return self._runtime.device.type
 
     @property
     def context(self) -> int:

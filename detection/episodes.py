@@ -8,7 +8,7 @@ import numpy as np
 from detection.changes import MEMORY
 from detection.evidence import Evidence, Targets, level_parts
 from detection.series import Floats, Series
-from detection.threshold import runs
+from detection.threshold import episode_spans
 
 Kind = Literal["spike", "shift", "drift", "coupling_break"]
 
@@ -62,7 +62,7 @@ class _Explanation:
 
 def find_episodes(assessment: Assessment, targets: Targets, threshold: float) -> list[Episode]:
     episodes: list[Episode] = []
-    for start, end in runs(assessment.scores > threshold):
+    for start, end in episode_spans(assessment.scores, threshold):
         earliest = max(start - MEMORY + 1, episodes[-1].end + 1 if episodes else 0)
         episodes.append(_episode(assessment, targets, earliest, start, end))
     return episodes

@@ -10,13 +10,14 @@ import numpy as np
 
 from detection.conditioning import Conditioned
 from detection.scale import Standardised
-from detection.series import Bools, Floats, lagged, trailing_sum
+from detection.series import Bools, Floats, lagged, trailing_sum, wander
 
 _RECENT_LAGS = 6
 _BASELINE_LAG, _BASELINE_ROWS = 30, 120  # the slow level skips the rows in which an event may be under way
 LOOKBACK = _BASELINE_LAG + _BASELINE_ROWS
 _MIN_VARIANCE = 1e-3
 _OUTLIER = 3.5
+_WANDER = 20
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,12 @@ class Linear:
     def fit(cls, data: Standardised, use: Bools) -> "Linear":
         """EM over the rows in `use`, with outlying residuals pulled in."""
         variables = data.z.shape[1]
-        measured, censored, z = data.measured[use], data.censored[use], data.z[use]
+        measured, censored = data.measured[use], data.censored[use]
         rounds = 3 if measured.all() else 8
-        seen = np.where(data.measured, data.z, 0.0)[use]
-        reach = np.stack([np.minimum(np.quantile(seen, 0.002, 0), -3), np.maximum(np.quantile(seen, 0.998, 0), 3)])
+        reach = _reach(data, use)
         gaps = np.diff(np.unique(data.days)) if data.days is not None else np.zeros(0)
         pace = np.array([np.median(gaps) if gaps.size else 1.0])
-        z = np.clip(z, *reach)
+        z = np.clip(data.z[use], *reach)
         tested = (measured | censored).astype(np.float64)
 
         correlation = np.eye(variables)
@@ -111,8 +111,7 @@ class Linear:
 
 def _history(data: Standardised, correlation: Floats, reach: Floats, pace: float) -> History:
     rows = Conditioned.of(np.clip(data.z, *reach), data.measured, data.censored, correlation)
-    # Rounding keeps ties tied, whatever order a batch was summed in.
-    filled = np.clip(rows.completed(), *reach).round(5)
+    filled = rows.completed().round(5)  # rounding keeps ties tied, whatever order a batch was summed in
     seen = 1 - rows.noise * rows.information
     recent, exposure = np.zeros((2, len(filled), 3, filled.shape[1]))
     for lag in range(1, _RECENT_LAGS + 1):
@@ -128,6 +127,16 @@ def _history(data: Standardised, correlation: Floats, reach: Floats, pace: float
                 exposure[:, k] += weight[:, None] * lagged(seen, lag)
     baseline = lagged(trailing_sum(filled, _BASELINE_ROWS), _BASELINE_LAG) / _BASELINE_ROWS
     return History(filled, recent, exposure, baseline)
+
+
+def _reach(data: Standardised, use: Bools) -> Floats:
+    """The range that history is clipped to, so that an outlier or a far excursion is not predicted to go on.
+
+    A variable that wanders slowly has shown little of its range yet, and gets more room.
+    """
+    seen = np.where(data.measured, data.z, 0.0)
+    low, high = np.quantile(seen[use], [0.002, 0.998], axis=0)
+    return np.stack([np.minimum(low, -3), np.maximum(high, 3)]) * (1 + _WANDER * wander(seen))
 
 
 def _pull_in(residual: Floats, covariance: Floats, measured: Bools) -> Floats:

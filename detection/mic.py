@@ -4,15 +4,17 @@ One axis is cut into rows of equal size, and dynamic programming finds the best 
 `count * entropy`, which add over columns and come from a table of `k log k`.
 """
 
-import importlib
 import os
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import combinations
 
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
+from detection.errors import Unavailable
 from detection.series import Floats, Ints
 
 ALPHA = 0.6
@@ -186,11 +188,7 @@ def _builtin(values: Floats, window: int, stride: int, out: Floats, cells: float
 
 
 def _minepy(values: Floats, window: int, stride: int, out: Floats) -> None:
-    try:
-        minepy = importlib.import_module("minepy")
-    except ImportError as error:
-        raise ImportError("The minepy backend needs minepy: build it with `python scripts/build_minepy.py`.") from error
-    mine = minepy.MINE(alpha=ALPHA, c=CLUMP_FACTOR)
+    mine = import_module("minepy").MINE(alpha=ALPHA, c=CLUMP_FACTOR)
     for w, matrix in enumerate(out):
         columns = np.ascontiguousarray(values[w * stride : w * stride + window].T)
         present = ~np.isnan(columns)
@@ -201,6 +199,13 @@ def _minepy(values: Floats, window: int, stride: int, out: Floats) -> None:
             if both.sum() > 1:
                 mine.compute_score(columns[a, both], columns[b, both])
                 matrix[a, b] = matrix[b, a] = mine.mic()
+
+
+def check_backend(backend: str) -> None:
+    if backend not in BACKENDS:
+        raise ValueError(f"The MIC backend must be one of {', '.join(BACKENDS)}, not {backend!r}.")
+    if backend == "minepy" and not find_spec("minepy"):
+        raise Unavailable("The MIC backend is set to minepy, which is not installed: run scripts/build_minepy.py.")
 
 
 def mic_windows(
@@ -222,8 +227,7 @@ def mic_windows(
         raise ValueError(f"values must be rows by variables, not an array of shape {data.shape}.")
     if window < 2 or stride < 1 or cells < 4:
         raise ValueError("A window needs at least 2 rows, a stride of at least 1 and a grid of at least 4 cells.")
-    if backend not in BACKENDS:
-        raise ValueError(f"The MIC backend must be one of {', '.join(BACKENDS)}, not {backend!r}.")
+    check_backend(backend)
     variables = data.shape[1]
     out = np.zeros((max((len(data) - window) // stride + 1, 0), variables, variables))
     if backend == "minepy":

@@ -22,6 +22,7 @@ from detection.scoring import Scored, Scorer, Training
 from detection.series import Floats, Ints, Progress, Series, lagged, windows
 from detection.settings import MSTUADSettings
 
+_GRAPH_ROWS = 12
 _TRUSTS = (0.0, 0.25, 0.5, 1.0)
 
 
@@ -36,6 +37,11 @@ class Forecast:
         self.error = (data.z - self.mean) / self.sd
         steps = np.stack([self.history.filled, np.where(data.measured, np.abs(self.error) - 0.8, 0.0)], axis=-1)
         self.earlier = lagged(np.arcsinh(steps), 1)
+        # Graphs change slowly and cost most of the time, so rows share them. Taking the window that ends at the most
+        # unusual recent row, rather than at every n-th, keeps a score independent of where its batch began.
+        rows = np.arange(len(series))
+        unusual = windows(lagged(np.abs(self.history.filled).max(axis=1), 1), rows, _GRAPH_ROWS)
+        self.graph_rows = np.maximum(rows - unusual[:, ::-1].argmax(axis=1), 0)
         level = np.arcsinh(self.mean)
         self.now = np.stack([level, self.history.exposure[:, 0], self.history.exposure[:, 1:].sum(axis=1)], axis=-1)
 
@@ -54,7 +60,7 @@ class PredictionScorer(Scorer):
         return Corrector(variables, self.settings)
 
     def context(self) -> int:
-        return SHARE_ROWS + linear.LOOKBACK + self.settings.window + changes.MEMORY
+        return SHARE_ROWS + linear.LOOKBACK + _GRAPH_ROWS + self.settings.window + changes.MEMORY
 
     def fit(self, history: Training, progress: Progress) -> None:
         forecast = Forecast(history.series, self.reference)
@@ -79,8 +85,10 @@ class PredictionScorer(Scorer):
 
     def _inputs(self, forecast: Forecast, rows: Ints) -> list[NDArray[Any]]:
         batch = windows(forecast.earlier, rows, self.settings.window)
-        edges = window_graphs(batch[..., 0], self.settings, self.runtime.mic_backend, torch.get_num_threads())
-        return [batch, forecast.now[rows], edges]
+        ends, shared = np.unique(forecast.graph_rows[rows], return_inverse=True)
+        levels = windows(forecast.earlier[..., 0], ends, self.settings.window)
+        edges = window_graphs(levels, self.settings, self.runtime.mic_backend, torch.get_num_threads())
+        return [batch, forecast.now[rows], edges[shared]]
 
     def _correction(self, forecast: Forecast, rows: Ints) -> Floats:
         return training.run(self.network, lambda part: self._inputs(forecast, part), rows, len(forecast.sd))

@@ -12,7 +12,7 @@ from detection.series import Floats, Ints, Progress, Series, windows
 
 
 class ReconstructionScorer(Scorer):
-    """The papers know neither non-detects nor gaps: here the first count as half their limit, the second as the median."""
+    """The papers know no non-detects or gaps: here one counts as half its limit, and the other as the median."""
 
     @abstractmethod
     def inputs(self, batch: Floats) -> list[NDArray[Any]]:

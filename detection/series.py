@@ -17,18 +17,6 @@ DAYS_PER_YEAR = 365.25
 _LONGEST_COUNTED_GAP = 45  # days; a longer pause is time without monitoring
 
 
-class TooLittleHistory(ValueError):
-    """There are too few samples to learn what is usual."""
-
-    def __init__(self, needed: int, found: int) -> None:
-        super().__init__(needed, found)
-        self.needed = needed
-        self.found = found
-
-    def __str__(self) -> str:
-        return f"Training needs at least {self.needed} samples with a reading, and there are {self.found}."
-
-
 @dataclass(frozen=True)
 class Series:
     """Rows in order of time. Where `censored`, `values` holds the detection limit, or NaN if none was given."""
@@ -93,6 +81,13 @@ def trailing_sum(values: NDArray[Any], length: int) -> Floats:
     """The sum over each row and the `length - 1` before it."""
     total = np.cumsum(values, axis=0, dtype=np.float64)
     return total - lagged(total, length)
+
+
+def wander(values: Floats) -> Floats:
+    """For each column, the share of the rows that it takes to forget its level: 1 / its effective sample size."""
+    centred = values - values.mean(axis=0)
+    persistence = np.clip((centred[1:] * centred[:-1]).sum(0) / np.maximum((centred**2).sum(0), 1e-300), 0, 0.9999)
+    return (1 + persistence) / (1 - persistence) / len(values)
 
 
 def windows(values: Floats, rows: Ints, length: int) -> Floats:

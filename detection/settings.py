@@ -8,7 +8,7 @@ from typing import Any, Self
 class Settings:
     window: int = 20  # rows that the network reads
     steps: int = 120  # batches of training
-    batch: int = 128
+    batch: int = 64
     learning_rate: float = 0.01
     examples: int = 2048  # most windows to train on
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from detection.series import Bools, Floats
 
@@ -17,6 +18,11 @@ def runs(high: Bools, gap: int = EPISODE_GAP) -> list[tuple[int, int]]:
     return [
         (int(run[0]), int(run[-1])) for run in np.split(rows, np.flatnonzero(np.diff(rows) > gap + 1) + 1) if run.size
     ]
+
+
+def episode_spans(scores: ArrayLike, threshold: float) -> list[tuple[int, int]]:
+    """First and last row of each episode that the scores would make at this threshold."""
+    return runs(np.asarray(scores) > threshold)
 
 
 @dataclass(frozen=True)

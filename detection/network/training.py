@@ -1,7 +1,8 @@
 """Building, training and running a network, the same way on CPU and CUDA."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from detection.errors import Unavailable
 from detection.series import Floats, Ints, Progress
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -16,11 +18,25 @@ _GLOBAL_SEED = threading.Lock()
 
 
 def choose_device(name: str) -> torch.device:
+    if name not in DEVICES:
+        raise ValueError(f"The device must be one of {', '.join(DEVICES)}, not {name!r}.")
     if name == "cuda" and not torch.cuda.is_available():
-        raise ValueError("The device is set to cuda, but torch finds no usable GPU.")
+        raise Unavailable("The device is set to cuda, but torch finds no usable GPU.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+@contextmanager
+def _memory_errors() -> Iterator[None]:
+    """Callers that do not import torch can still catch MemoryError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error, torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+            raise MemoryError(str(error)) from error
+        raise
+
+
+@_memory_errors()
 def build(make: Callable[[], nn.Module], seed: int, device: torch.device) -> nn.Module:
     """Initialise on the CPU from a seed, so that devices start alike, and leave the caller's random state alone."""
     with _GLOBAL_SEED, torch.random.fork_rng(devices=[]):
@@ -33,6 +49,7 @@ def _tensors(arrays: Sequence[NDArray[Any]], network: nn.Module) -> list[Tensor]
     return [torch.as_tensor(np.ascontiguousarray(array), device=device).float() for array in arrays]
 
 
+@_memory_errors()
 def train(
     network: nn.Module,
     examples: Sequence[NDArray[Any]],
@@ -62,6 +79,7 @@ def train(
         progress((step + 1) / steps)
 
 
+@_memory_errors()
 def run(network: nn.Module, inputs: Callable[[Ints], Sequence[NDArray[Any]]], rows: Ints, variables: int) -> Floats:
     """The network's output for each of `rows`, in batches that suit the device."""
     size = max((2**17 if next(network.parameters()).is_cuda else 2**13) // variables, 1)
