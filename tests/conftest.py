@@ -4,6 +4,7 @@ from rest_framework.test import APIClient
 
 from foodrisk.actions.keys import create_key
 from foodrisk.models import User
+from foodrisk.queries.mirror import MIRROR
 from tests.server import Server
 
 
@@ -11,6 +12,7 @@ from tests.server import Server
 def _empty_cache():
     """Cached figures are keyed by revision, and every test's revisions start from one."""
     cache.clear()
+    MIRROR.forget()
 
 
 @pytest.fixture

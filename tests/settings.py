@@ -5,6 +5,7 @@ import tempfile
 
 _data_dir = tempfile.TemporaryDirectory(prefix="foodrisk-tests-", ignore_cleanup_errors=True)
 os.environ["FOODRISK_DATA_DIR"] = _data_dir.name
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # As the foodrisk command does.
 # The caller's own database and broker are never touched: tests use only those named for them.
 os.environ["DATABASE_URL"] = os.environ.get("FOODRISK_TEST_DATABASE_URL", "")
 

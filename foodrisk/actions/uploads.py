@@ -26,6 +26,9 @@ def draft_upload(
     except ValidationError:
         message = _("A dataset's short name is 1 to 60 letters, digits, hyphens or underscores, with no spaces.")
         raise ActionError(message, "invalid") from None
+    # Real records would be shown as simulated there, and deleted with it. Its own may be corrected, for practice.
+    if not correction.strip() and Upload.objects.filter(dataset__slug=dataset_slug, dataset__simulated=True).exists():
+        raise ActionError(_("That dataset is simulated. Choose another name for real records."), "invalid")
     return Upload(
         dataset_slug=dataset_slug,
         name=PureWindowsPath(name).name[-255:],

@@ -28,6 +28,8 @@ def main() -> int:
     if command in ("-h", "--help"):
         print(USAGE)
         return 0
+    # torch's threads spin while they wait, which makes training many times slower beside any other busy process.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if command in STANDALONE:
         return import_module(STANDALONE[command]).main(arguments)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "foodrisk.settings")

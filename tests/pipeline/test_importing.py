@@ -46,7 +46,7 @@ def test_a_bad_row_is_rejected_by_number_and_the_rest_is_stored():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), ("sample_id,date,food,Pb\nA,2024-03-01,wheat,0.1\n", "unit"), (b"%PDF-1.7\x00\x01\x02", "")],
+    [(b"", "no rows"), ("sample_id,date,food,Pb\nA,2024-03-01,wheat,0.1\n", "unit"), (b"%PDF-1.7\x00\x01\x02", "")],
 )
 def test_an_unreadable_file_names_the_cause_and_stores_nothing(content, cause):
     upload = send(content)

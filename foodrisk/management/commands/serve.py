@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from waitress import create_server
 
 from foodrisk import environment
@@ -17,6 +18,7 @@ from foodrisk.management.processes import Workers
 from foodrisk.management.scheduling import run_scheduler
 from foodrisk.models import Job
 from foodrisk.pipeline.graphs import warm_up
+from foodrisk.queries.mirror import MIRROR
 
 
 class Command(BaseCommand):
@@ -47,7 +49,7 @@ class Command(BaseCommand):
             if password and not no_demo:
                 load_demo()
             threading.Thread(target=run_scheduler, args=[stopping], daemon=True).start()
-            threading.Thread(target=warm_up, daemon=True).start()
+            threading.Thread(target=_warm_up, daemon=True).start()
             server.run()
         except KeyboardInterrupt:
             pass
@@ -62,6 +64,12 @@ class Command(BaseCommand):
             self.stdout.write(f"Sign in with\n  username: admin\n  password: {password}")
             self.stdout.write("This password is shown once. `foodrisk changepassword admin` sets another.")
         self.stdout.flush()
+
+
+def _warm_up() -> None:
+    MIRROR.table()
+    connection.close()
+    warm_up()
 
 
 def _is_loopback(host: str) -> bool:
