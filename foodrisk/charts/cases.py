@@ -9,7 +9,7 @@ from foodrisk.charts import theme
 from foodrisk.charts.formats import MISSING, figure, of_limit, percent, reading_text
 from foodrisk.charts.names import hazard_name
 from foodrisk.charts.theme import Chart, Json, Link
-from foodrisk.charts.thinning import thin
+from foodrisk.charts.thinning import POINTS, thin
 from foodrisk.domain.hazards import HAZARDS
 from foodrisk.models.samples import HAZARD_BITS, RATIO_FIELDS
 
@@ -77,9 +77,24 @@ def episode_chart(evidence: Json, hazards: Sequence[str], address: SampleAddress
         annotations=titles,
         xaxis=dated(DATE_TICKS),
         meta={"narrow": {"xaxis": dated(3)}},
-        **_stacked(len(series) + 1, exponentformat="none"),
+        **_stacked([theme.axis(exponentformat="none", nticks=5)] * (len(series) + 1)),
     )
     return Chart(_("The hazards involved, around the episode"), plot, [*columns, _("Score")], rows)
+
+
+def pair_points(evidence: Json, pair: tuple[str, str]) -> list[Json]:
+    """Two hazards' samples up to the end of an episode, as `network.scatter_chart` takes them."""
+    points = [
+        {
+            "id": evidence["sample_ids"][step],
+            "sample_id": evidence["codes"][step],
+            "date": evidence["dates"][step],
+            "marked": step >= evidence["first"],
+        }
+        | {name: [evidence["traces"][hazard][name][step] for hazard in pair] for name in ("values", "censored")}
+        for step in range(min(evidence["last"], evidence["first"] + POINTS) + 1)
+    ]
+    return [p for p in points if all(v is not None or c for v, c in zip(p["values"], p["censored"], strict=True))]
 
 
 def shares_chart(shares: dict[str, float | None]) -> Chart:
@@ -130,7 +145,7 @@ def exceedance_chart(peers: list[Json], sample_id: int, hazards: Sequence[str], 
             traces.append(points | look)
         titles.append(theme.panel_title(f"<b>{hazard}</b> {hazard_name(hazard)}", panel, x_panel=""))
         shapes.append(theme.level(1, theme.LEGAL, panel=panel, x_panel=""))
-    layout = _stacked(len(hazards), tickformat=".0%", rangemode="tozero")
+    layout = _stacked([theme.share_axis(peer[RATIO_FIELDS[hazard]] for peer in peers) for hazard in hazards])
     layout["height"] += 80
     x = theme.date_axis(anchor=f"y{_panel(len(hazards) - 1)}")
     plot = theme.plot(traces, shapes=shapes, annotations=titles, xaxis=x, **layout)
@@ -194,14 +209,12 @@ def _panel(place: int) -> str:
     return str(place + 1) if place else ""
 
 
-def _stacked(panels: int, **y_settings: Any) -> Json:
+def _stacked(y_axes: list[Json]) -> Json:
     """The layout of panels that share one x axis, top to bottom."""
-    gap = 0.22 / panels
-    size = (1 + gap) / panels
-    axes = {
-        f"yaxis{_panel(place)}": theme.axis(
-            domain=[max(round(1 - (place + 1) * size + gap, 4), 0), round(1 - place * size, 4)], nticks=5, **y_settings
-        )
-        for place in range(panels)
-    }
-    return {"height": PANEL_HEIGHT * panels + 40, "margin": {"l": 8, "r": 8, "t": 24, "b": 8}, **axes}
+    gap = 0.22 / len(y_axes)
+    size = (1 + gap) / len(y_axes)
+    layout = {"height": PANEL_HEIGHT * len(y_axes) + 40, "margin": {"l": 8, "r": 8, "t": 24, "b": 8}}
+    for place, y in enumerate(y_axes):
+        top = 1 - place * size
+        layout[f"yaxis{_panel(place)}"] = y | {"domain": [max(round(top - size + gap, 4), 0), round(top, 4)]}
+    return layout

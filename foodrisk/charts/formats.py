@@ -23,7 +23,7 @@ def percent(share: float | Decimal | None) -> str:
     """A rate. One that is not zero never reads as zero."""
     if share is None or math.isnan(share):
         return MISSING
-    return f"{figure(100 * share, 2)}%" if abs(share) < 0.01 else f"{100 * share:.1f}%"
+    return f"{figure(100 * share, 2)}%" if share < 0.01 else f"{100 * share:.1f}%"
 
 
 def of_limit(ratio: float | Decimal | None) -> str:

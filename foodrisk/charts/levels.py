@@ -1,8 +1,11 @@
 """Hazards over time: their levels against the limit, and their failure rates by month."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
 
+import pandas as pd
 from django.utils.translation import gettext as _
 
 from foodrisk.charts import theme
@@ -21,10 +24,13 @@ RATE_COLOURS = [[0, "#eef1f4"], [1e-6, "#fde3d0"], [0.45, "#ee9259"], [1, "#8f2a
 
 def levels_chart(course: Course, address: Addresser) -> Chart:
     """A panel for each hazard. Every period shows its highest value, so no exceedance is thinned away."""
-    hazards, spans = list(course.judged), [course.span(row) for row in range(len(course.periods))]
+    hazards, spans = course.hazards, [course.span(row) for row in range(len(course.periods))]
     days, labels = [start.isoformat() for start, _end in spans], _labels(course)
     leads = [address(date_from=start, date_to=end) for start, end in spans]
-    traces, shapes, titles, axes = [], [], [], {}
+    traces, shapes, titles = [], [], []
+    axes: Json = {}
+    # The line breaks where periods have no samples.
+    gaps = [row for row in range(1, len(days)) if course.periods[row] != course.periods[row - 1] + 1]
     rows: list[list[str | Link]] = [[Link(label, lead)] for label, lead in zip(labels, leads, strict=True)]
     for place, hazard in enumerate(hazards):
         panel = str(place + 1) if place else ""
@@ -36,7 +42,8 @@ def levels_chart(course: Course, address: Addresser) -> Chart:
             cells.append(MISSING if mean[row] is None else f"{of_limit(mean[row])} / {of_limit(highest[row])}")
         shared = {"type": "scatter", "xaxis": f"x{panel}", "yaxis": f"y{panel}"}
         line = {"color": theme.BRAND, "width": 1.5}
-        traces.append(shared | {"x": days, "y": mean, "mode": "lines", "line": line, "hoverinfo": "skip"})
+        means = {"x": _broken(days, gaps), "y": _broken(mean, gaps), "mode": "lines+markers", "hoverinfo": "skip"}
+        traces.append(shared | means | {"line": line, "marker": {"size": 3 if gaps else 1.5, "color": theme.BRAND}})
         for marker, failing in (({"color": "#8fa3b3", "size": 3.5}, False), (theme.FAILURE_MARKER, True)):
             shown = [row for row, peak in enumerate(peaks) if peak is not None and bool(failed[row]) == failing]
             points = {
@@ -48,9 +55,8 @@ def levels_chart(course: Course, address: Addresser) -> Chart:
             traces.append(shared | points | {"mode": "markers", "marker": marker, "hoverinfo": "text"})
         shapes.append(theme.level(1, theme.LEGAL, panel=panel))
         titles.append(theme.panel_title(f"<b>{hazard}</b> {hazard_name(hazard)}", panel))
-        top = 1.12 * max([1.0, *filter(None, peaks)])
         axes[f"xaxis{panel}"] = theme.date_axis(nticks=5, tickangle=0, automargin=False, matches="x" if place else None)
-        axes[f"yaxis{panel}"] = theme.axis(range=[0, top], tickformat=".0%", nticks=4, automargin=False)
+        axes[f"yaxis{panel}"] = theme.share_axis([*mean, *peaks]) | {"automargin": False}
     wide = _grid(len(hazards), 4 if len(hazards) in (4, 7, 8, 11) else 5 if len(hazards) > 9 else 3)
     figure = theme.plot(
         traces, shapes=shapes, annotations=titles, meta={"narrow": _grid(len(hazards), 2)}, **wide, **axes
@@ -61,9 +67,9 @@ def levels_chart(course: Course, address: Addresser) -> Chart:
 
 def failures_chart(months: Course, address: Addresser) -> Chart:
     """A heat map of the newest months. One with no samples stays blank."""
-    hazards, row_of = list(months.judged), {str(period): row for row, period in enumerate(months.periods)}
+    hazards, row_of = months.hazards, {str(period): row for row, period in enumerate(months.periods)}
     last = months.periods[-1]
-    periods = [last - back for back in range(MONTHS_SHOWN - 1, -1, -1) if last - back >= months.periods[0]]
+    periods = pd.period_range(months.periods[months.periods > last - MONTHS_SHOWN][0], last)
     labels = [str(period) for period in periods]
     leads = [address(date_from=p.start_time.date(), date_to=p.end_time.date(), notice="false") for p in periods]
     rates, cells = [], []
@@ -103,6 +109,10 @@ def _labels(course: Course) -> list[str]:
     return [str(period).replace("/", " – ") for period in course.periods]
 
 
+def _broken(values: Sequence[Any], gaps: list[int]) -> list[Any]:
+    return [item for start, end in pairwise([0, *gaps, len(values)]) for item in (*values[start:end], None)]
+
+
 def _listed(values: list[float]) -> list[float | None]:
     return [None if math.isnan(value) else value for value in values]
 
@@ -112,6 +122,6 @@ def _grid(panels: int, columns: int) -> Json:
     rows = math.ceil(panels / columns)
     return {
         "height": rows * PANEL_HEIGHT + 20,
-        "margin": {"l": 46, "r": 12, "t": 24, "b": 24},
+        "margin": {"l": 54, "r": 12, "t": 24, "b": 24},
         "grid": {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.26, "ygap": 0.36},
     }

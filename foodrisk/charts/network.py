@@ -105,7 +105,7 @@ def matrix_chart(graph: Graph, title: str, address: PairAddresser, shown: str = 
 
 
 def scatter_chart(pair: Pair, points: list[Json], address: Callable[[int], str]) -> Chart:
-    """A non-detect is drawn hollow, at its detection limit, or at zero where the file gives none."""
+    """A non-detect is hollow, at its detection limit or else at zero. `marked` points stand out."""
     axes = [f"{code} ({HAZARDS[code].unit})" for code in pair]
     trace = {
         "type": "scatter",
@@ -113,16 +113,19 @@ def scatter_chart(pair: Pair, points: list[Json], address: Callable[[int], str])
         "x": [point["values"][0] or 0 for point in points],
         "y": [point["values"][1] or 0 for point in points],
         "marker": {
-            "color": theme.BRAND,
+            "color": [theme.STATISTICAL if point.get("marked") else "#5b93a8" for point in points],
             "size": 7,
             "opacity": 0.8,
-            "symbol": ["circle-open" if any(point["censored"]) else "circle" for point in points],
+            "symbol": [("diamond" if p.get("marked") else "circle") + "-open" * any(p["censored"]) for p in points],
         },
         "text": [f"{theme.plain(point['sample_id'])}<br>{point['date']}" for point in points],
         "customdata": [address(point["id"]) for point in points],
         "hovertemplate": "%{text}<br>%{x}, %{y}<extra></extra>",
     }
-    x, y = (theme.axis(title={"text": text}, showline=True, exponentformat="none") for text in axes)
+    x, y = (
+        theme.axis(title={"text": text, "font": {"size": 12}, "standoff": 8}, showline=True, exponentformat="none")
+        for text in axes
+    )
     rows: list[list[str | Link]] = [
         [
             Link(point["sample_id"], address(point["id"])),
@@ -156,7 +159,10 @@ def history_chart(history: list[Edge], address: Callable[[str], str]) -> Chart:
         "hovertemplate": "%{x}<br>MIC %{y:.2f}<br>%{text}<extra></extra>",
     }
     plot = theme.plot(
-        [trace], height=300, xaxis=theme.date_axis(), yaxis=theme.axis(title={"text": "MIC"}, range=[0, 1.05])
+        [trace],
+        height=300,
+        xaxis=theme.date_axis(),
+        yaxis=theme.axis(title={"text": "MIC", "font": {"size": 12}, "standoff": 8}, range=[0, 1.05]),
     )
     rows: list[list[str | Link]] = [
         [Link(edge["date"], address(edge["date"])), f"{edge['mic']:.2f}", direction_of(edge)]

@@ -5,6 +5,7 @@ The tests validate them against that schema.
 """
 
 import html
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ STATISTICAL_WASH = "rgba(81, 69, 168, 0.11)"
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 FAMILY_COLOURS = {"metal": "#56b4e9", "mycotoxin": "#e69f00", "other": "#cc79a7"}
 FAILURE_MARKER = {"color": LEGAL, "size": 7, "symbol": "triangle-up"}
+LINEAR_UP_TO = 6
 FONT = 'Inter, system-ui, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
 
 
@@ -70,7 +72,19 @@ def date_axis(**settings: Any) -> Json:
         {"dtickrange": [month, "M11"], "value": "%Y-%m"},
         {"dtickrange": ["M12", None], "value": "%Y"},
     ]
-    return axis(type="date", showgrid=False, showline=True, tickformatstops=stops, hoverformat="%Y-%m-%d") | settings
+    return (
+        axis(type="date", showgrid=False, showline=True, tickformatstops=stops, hoverformat="%Y-%m-%d", nticks=8)
+        | settings
+    )
+
+
+def share_axis(ratios: Iterable[float | None]) -> Json:
+    """For shares of a limit. It turns logarithmic where one far above the limit would flatten the rest."""
+    shown = [1.0, *filter(None, ratios)]
+    if max(shown) <= LINEAR_UP_TO:
+        return axis(range=[0, 1.12 * max(shown)], tickformat=",.0%", nticks=4)
+    ends = [math.log10(max(min(shown), 0.01)) - 0.2, math.log10(max(shown)) + 0.2]
+    return axis(type="log", range=ends, tickformat=",.0%", dtick=1)
 
 
 def plot(traces: Iterable[Json], *, height: int = 280, **layout: Any) -> Json:

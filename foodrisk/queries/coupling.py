@@ -9,6 +9,9 @@ Graph = dict[str, Any]
 Edge = dict[str, Any]
 Pair = tuple[str, str]
 
+# An edge at the margin comes and goes while its MIC barely moves, which is no change worth marking.
+CLEAR_CHANGE = 0.1
+
 
 def edges_of(graph: Graph) -> dict[Pair, Edge]:
     """The pairs that were measured together often enough to have a strength."""
@@ -46,7 +49,8 @@ def changes_between(before: Graph, after: Graph, shown: str = "significant") -> 
         if pair not in earlier:
             continue
         if edge[shown] != earlier[pair][shown]:
-            changes[pair] = "new" if edge[shown] else "lost"
+            if abs(edge["mic"] - earlier[pair]["mic"]) >= CLEAR_CHANGE:
+                changes[pair] = "new" if edge[shown] else "lost"
         elif edge["significant"] and earlier[pair]["significant"] and is_opposed(edge) != is_opposed(earlier[pair]):
             changes[pair] = "reversed"
     return changes

@@ -42,6 +42,10 @@ class Course:
     mean: pd.DataFrame  # of the measured values, as shares of their limits
     highest: pd.DataFrame
 
+    @property
+    def hazards(self) -> list[str]:
+        return list(self.judged.columns)
+
     def rate(self, hazard: str) -> Rate:
         return Rate(int(self.failed[hazard].sum()), int(self.judged[hazard].sum()))
 
@@ -81,7 +85,9 @@ def rates_by(table: pd.DataFrame, column: str) -> list[tuple[str, Rate]]:
         for verdicts in (["pass", "fail"], ["fail"])
     )
     rates = [
-        (names[code], Rate(int(failed[code]), int(judged[code]))) for code in np.flatnonzero(judged) if names[code]
+        (names[code], Rate(int(failed[code]), int(judged[code])))
+        for code in np.flatnonzero(judged).tolist()
+        if names[code]
     ]
     return sorted(rates, key=lambda item: (-(item[1].interval or (0,))[0] if item[1].failed else 0, -item[1].judged))
 
@@ -131,6 +137,6 @@ def producer_records(table: pd.DataFrame) -> pd.DataFrame:
             "last_failure": table["day"].where(fails),
         }
     )
-    how = {name: "max" if name.startswith("last") else "sum" for name in facts}
+    how = {name: "max" if name.startswith("last") else "sum" for name in facts.columns}
     records = facts.groupby(table["producer"], observed=True).agg(how).reset_index()
     return records.assign(producer=records["producer"].astype(str), rate=records["failed"] / records["judged"])

@@ -65,7 +65,7 @@ def crumb(address: str, label: str) -> SafeString:
     return format_html('<a class="crumb" href="{}">{} {}</a>', address, icon("arrow-left"), label)
 
 
-@register.simple_block_tag  # type: ignore[attr-defined]
+@register.simple_block_tag
 def note(content: str, tone: str = "info") -> SafeString:
     """A boxed remark. Its tone is info, success, warning, error or simulated."""
     role = "alert" if tone == "error" else "status"
@@ -73,13 +73,13 @@ def note(content: str, tone: str = "info") -> SafeString:
     return format_html('<div class="note {}" role="{}">{}<div>{}</div></div>', tone, role, symbol, content)
 
 
-@register.simple_block_tag  # type: ignore[attr-defined]
+@register.simple_block_tag
 def empty_state(content: str, title: str, symbol: str = "inbox") -> SafeString:
     """Stands in for missing content. What it encloses says what to do next."""
     return format_html('<div class="empty">{}<strong>{}</strong>{}</div>', icon(symbol), title, content)
 
 
-@register.simple_block_tag  # type: ignore[attr-defined]
+@register.simple_block_tag
 def table(content: str, label: str, box: str = "table-responsive", name: str = "") -> SafeString:
     """A table that scrolls when it must, by keyboard too. With box="scroll-box" its height is bounded as well."""
     identity = format_html(' id="{}"', name) if name else ""

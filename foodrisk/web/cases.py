@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from foodrisk.actions.casework import review_alerts
-from foodrisk.charts.cases import episode_chart, exceedance_chart, shares_chart
+from foodrisk.charts.cases import episode_chart, exceedance_chart, pair_points, shares_chart
 from foodrisk.charts.names import stage_name
-from foodrisk.charts.network import network_chart
+from foodrisk.charts.network import network_chart, scatter_chart
 from foodrisk.domain.narrative import explain
 from foodrisk.models import Alert, Reading, Sample
 from foodrisk.queries import casework
@@ -73,7 +73,7 @@ def _exceedance(alert: Alert, sample: Sample) -> dict[str, Any]:
 
 def _episode(alert: Alert) -> dict[str, Any]:
     evidence, samples = alert.evidence, casework.episode_samples(alert)
-    before, during = evidence["before"], evidence["during"]
+    before, during, pair = evidence["before"], evidence["during"], (alert.facts["hazard"], alert.facts["partner"])
 
     def coupling(graph: dict[str, Any], title: str, changes: dict[Pair, str] | None = None) -> Any:
         def pair_address(pair: Pair) -> str:
@@ -86,6 +86,7 @@ def _episode(alert: Alert) -> dict[str, Any]:
     groups = ((_("Producer"), "producer", str), (_("Region"), "region", str), (_("Stage"), "stage", stage_name))
     return {
         "traces": episode_chart(evidence, alert.hazards, sample_address),
+        "scatter": pair[1] and scatter_chart(pair, pair_points(evidence, pair), sample_address),
         "shares": shares_chart(evidence["shares"]),
         "before": coupling(before, _("Coupling before the episode")),
         "during": coupling(during, _("Coupling during the episode"), changes_between(before, during)),

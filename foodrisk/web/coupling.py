@@ -1,11 +1,11 @@
 """Which hazards move together, now and usually."""
 
+from collections.abc import Callable
 from datetime import date
 from typing import Any
 
 from django import forms
 from django.core.cache import cache
-from django.db.models import Max, Min
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 from foodrisk.charts.names import monitor_name
 from foodrisk.charts.network import CHANGES, history_chart, matrix_chart, network_chart, scatter_chart
 from foodrisk.domain.hazards import HAZARDS
-from foodrisk.models import Monitor, Revision
+from foodrisk.models import Monitor
 from foodrisk.pipeline.coupling import MAX_WINDOW, MIN_WINDOW, WINDOW, pair_history, window_on
 from foodrisk.pipeline.graphs import graph_of
 from foodrisk.queries.coupling import Graph, Pair, changes_between, edges_of, usual_graph
@@ -62,14 +62,21 @@ def coupling(request: Request) -> HttpResponse:
         return render(request, "coupling/page.html")
     asked = CouplingForm(request.GET, monitors=monitors)
     asked.is_valid()
-    choice = {"monitor": monitors[0].pk, "date": date.max, "window": WINDOW, "edges": "significant", "view": "network"}
+    choice: dict[str, Any] = {
+        "monitor": monitors[0].pk,
+        "date": date.max,
+        "window": WINDOW,
+        "edges": "significant",
+        "view": "network",
+    }
     choice |= {name: value for name, value in asked.cleaned_data.items() if value}
     monitor = next(monitor for monitor in monitors if monitor.pk == choice["monitor"])
-    span = monitor.samples().aggregate(first=Min("date"), last=Max("date"))
+    days = monitor.samples().order_by("date").values_list("date", flat=True)
+    first, last = days.first(), days.last()
     context: dict[str, Any] = {"monitor": monitor, "asked": asked}
-    if span["first"]:
-        day = choice["date"] = max(min(choice["date"], span["last"]), span["first"])
-        context |= span | {"days": (span["last"] - span["first"]).days, "offset": (day - span["first"]).days}
+    if first and last:
+        day = choice["date"] = max(min(choice["date"], last), first)
+        context |= {"first": first, "last": last, "days": (last - first).days, "offset": (day - first).days}
         context |= _graphs(monitor, choice) | _pair(monitor, choice, request.GET.get("pair", ""))
     context |= {"form": CouplingForm(initial=choice, monitors=monitors), "choice": choice}
     return render(request, "coupling/page.html", context)
@@ -80,8 +87,7 @@ def _graphs(monitor: Monitor, choice: dict[str, Any]) -> dict[str, Any]:
         return f"{base}&pair={pair[0]}-{pair[1]}#pair"
 
     base, shown = address("coupling", choice), choice["edges"]
-    key = f"coupling:{Revision.latest()}:{monitor.pk}:{choice['date']}:{choice['window']}"
-    current, usual = cache.get_or_set(key, lambda: _now_and_usually(monitor, choice["date"], choice["window"])) or ()
+    current, usual = _cached(_now_and_usually, monitor, choice["date"], choice["window"])
     changes = changes_between(usual, current, shown) if usual else {}
     if choice["view"] == "matrix":
         now = matrix_chart(current, _("Current coupling"), pair_address, shown)
@@ -109,6 +115,12 @@ def _graphs(monitor: Monitor, choice: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _cached(work: Callable[..., Any], monitor: Monitor, *arguments: object) -> Any:
+    """Kept until the monitor's samples change, so that switching views or picking a pair recomputes nothing."""
+    key = ":".join(map(str, (work.__name__, monitor.pk, monitor.revision, *arguments)))
+    return cache.get_or_set(key, lambda: work(monitor, *arguments))
+
+
 def _now_and_usually(monitor: Monitor, day: date, window: int) -> tuple[Graph, Graph | None]:
     series = window_on(monitor, day, window * (USUAL_WINDOWS + 1))
     earlier = [graph_of(series[end - window : end]) for end in range(len(series) - window, window - 1, -window)]
@@ -120,7 +132,7 @@ def _pair(monitor: Monitor, choice: dict[str, Any], asked: str) -> dict[str, Any
     if len(codes) != 2:
         return {}
     pair, name = (codes[0], codes[1]), "-".join(codes)
-    found = pair_history(monitor, *pair, choice["date"], choice["window"])
+    found = _cached(pair_history, monitor, *pair, choice["date"], choice["window"])
     return {
         "pair": pair,
         "scatter": scatter_chart(pair, found["points"], sample_address),

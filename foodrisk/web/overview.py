@@ -80,7 +80,7 @@ def _figures(table: pd.DataFrame, filters: dict[str, str]) -> dict[str, Any]:
     }
     course, months = course_of(table), course_of(table, "M")
     if course and months:
-        by_hazard = [(hazard, course.rate(hazard)) for hazard in course.judged]
+        by_hazard = [(hazard, course.rate(hazard)) for hazard in course.hazards]
         figures |= {
             "hazards": _breakdown("hazard", by_hazard, filters),
             "levels": levels_chart(course, samples),

@@ -18,13 +18,9 @@ class ReviewForm(forms.Form):
 
     status = forms.ChoiceField(choices=[(status, status) for status in STATUSES], required=False)
     resolution = forms.ChoiceField(label=_("Close as"), choices=[("", "–"), *Alert.Resolution.choices], required=False)
-    assignee = forms.ModelChoiceField(None, label=_("Assignee"), required=False, empty_label="–")
+    assignee = forms.ModelChoiceField(assignable_users(), label=_("Assignee"), required=False, empty_label="–")
     due = forms.DateField(label=_("Due"), required=False, widget=DayInput(), input_formats=["%Y-%m-%d"])
     comment = forms.CharField(label=_("Comment"), required=False, max_length=5000)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["assignee"].queryset = assignable_users()  # type: ignore[attr-defined]
 
     def review(self) -> dict[str, Any]:
         """The arguments of `review_alerts`."""
@@ -39,10 +35,8 @@ class AlertForm(ReviewForm):
 
     version = forms.IntegerField(widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, alert: Alert, **kwargs: Any) -> None:
-        super().__init__(
-            *args, initial={"assignee": alert.assignee_id, "due": alert.due, "version": alert.version}, **kwargs
-        )
+    def __init__(self, data: Any = None, *, alert: Alert) -> None:
+        super().__init__(data, initial={"assignee": alert.assignee_id, "due": alert.due, "version": alert.version})
         self.fields["comment"].widget = forms.Textarea({"rows": 3, "maxlength": 5000})
         self.fields["assignee"].show_hidden_initial = self.fields["due"].show_hidden_initial = True
 

@@ -25,7 +25,9 @@ def sample_list(request: Request) -> HttpResponse:
     nulls = {"nulls_last": True} if sort.endswith("peak_ratio") else {}
     order = (column.desc(**nulls), "-id") if falling else (column.asc(**nulls), "id")
     counts = verdict_counts(selection.rows)
-    page = page_of(request, selection.rows.order_by(*order).prefetch_related("dataset"), total=counts["total"])
+    # Sorting ids alone is several times quicker than sorting whole rows.
+    page = page_of(request, selection.rows.order_by(*order).values_list("id", flat=True), total=counts["total"])
+    page.object_list = Sample.objects.filter(pk__in=list(page)).order_by(*order).select_related("dataset")
     return render(request, "samples/list.html", selection.context | {"page": page, "sort": sort, "counts": counts})
 
 

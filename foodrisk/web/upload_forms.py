@@ -146,10 +146,10 @@ class PreviewForm(OptionsForm):
 
     shown = forms.CharField(widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, upload: Upload, **kwargs: Any) -> None:
+    def __init__(self, data: Any = None, *, upload: Upload) -> None:
         self.stored = FileOptions.from_json(upload.options)
         self.fingerprint = hashlib.sha256(json.dumps(upload.options, sort_keys=True).encode()).hexdigest()
-        super().__init__(*args, initial=upload.options | {"shown": self.fingerprint}, **kwargs)
+        super().__init__(data, initial=upload.options | {"shown": self.fingerprint})
         if self.stored.encoding not in ("", *ENCODINGS):
             self.fields["encoding"].choices += [(self.stored.encoding, self.stored.encoding)]  # type: ignore[attr-defined]
         language, understanding = get_language(), upload.understanding

@@ -51,7 +51,7 @@ def report_of(upload: Upload) -> dict[str, Any]:
 
 
 def _found(understanding: dict[str, Any]) -> list[tuple[Any, Any]]:
-    facts = [
+    facts: list[tuple[Any, Any]] = [
         (_("Format"), understanding.get("format", "").upper()),
         (_("Layout"), LAYOUTS.get(understanding.get("layout", ""))),
     ]
