@@ -8,6 +8,7 @@ from pathlib import Path
 import environ
 
 from foodrisk import environment
+from foodrisk.api import settings as api
 
 env = environ.Env()
 
@@ -39,8 +40,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "rest_framework",
-    "django_filters",
+    *api.API_APPS,
 ]
 
 MIDDLEWARE = [
@@ -99,6 +99,10 @@ WHITENOISE_USE_FINDERS = True
 
 # Workers
 
+# Apprise addresses, separated by spaces. Only the operator can name them, so users cannot aim requests anywhere.
+NOTIFY_URLS = env.str("FOODRISK_NOTIFY_URLS", "").split()
+PUBLIC_URL = env.str("FOODRISK_PUBLIC_URL", "").rstrip("/")
+
 EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
 
@@ -125,13 +129,8 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["foodrisk.api.access.KeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["foodrisk.api.access.KeyScope"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "foodrisk.api.paging.CursorPages",
-}
+REST_FRAMEWORK = api.REST_FRAMEWORK
+SPECTACULAR_SETTINGS = api.SPECTACULAR_SETTINGS
 
 # Language and time
 

@@ -5,7 +5,7 @@ from foodrisk.models.alerts import Alert
 from foodrisk.models.audit import AuditEntry, Revision
 from foodrisk.models.datasets import Dataset, RememberedMapping, Upload
 from foodrisk.models.editions import Edition
-from foodrisk.models.jobs import Job
+from foodrisk.models.jobs import Job, Worker
 from foodrisk.models.monitors import Monitor, Score, TrainedModel
 from foodrisk.models.samples import Mention, Reading, Sample
 
@@ -28,4 +28,5 @@ __all__ = [
     "TrainedModel",
     "Upload",
     "User",
+    "Worker",
 ]

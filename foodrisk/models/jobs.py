@@ -70,3 +70,14 @@ class Job(models.Model):
     def message(self) -> str:
         """Why it failed, or last had to be tried again."""
         return gettext(FAILURES[self.failure["code"]]) % self.failure if self.failure else ""
+
+
+class Worker(models.Model):
+    """A worker process's latest sign of life."""
+
+    name = models.CharField(max_length=200, unique=True)
+    queues = models.JSONField()
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
