@@ -15,35 +15,31 @@ from foodrisk.domain.text import N_, Translate
 Facts = Mapping[str, Any]
 
 FAILURES = {
-    "measured": N_("%(hazard)s is %(value)s %(unit)s against a limit of %(limit)s (%(standard)s)"),
-    "above": N_("%(hazard)s is above %(value)s %(unit)s against a limit of %(limit)s (%(standard)s)"),
+    "measured": N_("%(hazard)s is %(value)s %(unit)s against a limit of %(limit)s %(unit)s (%(standard)s)"),
+    "above": N_("%(hazard)s is above %(value)s %(unit)s against a limit of %(limit)s %(unit)s (%(standard)s)"),
     "no_value": N_("%(hazard)s was reported as failed, with no value"),
 }
 CHANGES = {
-    ("spike", 1): N_("%(hazard)s jumped to %(observed)s %(unit)s on %(peak)s, where about %(expected)s was expected."),
+    ("spike", 1): N_("%(hazard)s jumped to %(observed)s %(unit)s on %(onset)s, where about %(expected)s was expected."),
     ("spike", -1): N_(
-        "%(hazard)s dropped to %(observed)s %(unit)s on %(peak)s, where about %(expected)s was expected."
+        "%(hazard)s dropped to %(observed)s %(unit)s on %(onset)s, where about %(expected)s was expected."
     ),
     ("shift", 1): N_(
-        "%(hazard)s stepped up to about %(observed)s %(unit)s from %(onset)s to %(end)s, "
-        "where about %(expected)s was expected."
+        "%(hazard)s stepped up to about %(observed)s %(unit)s %(when)s, where about %(expected)s was expected."
     ),
     ("shift", -1): N_(
-        "%(hazard)s stepped down to about %(observed)s %(unit)s from %(onset)s to %(end)s, "
-        "where about %(expected)s was expected."
+        "%(hazard)s stepped down to about %(observed)s %(unit)s %(when)s, where about %(expected)s was expected."
     ),
     ("drift", 1): N_(
-        "%(hazard)s crept up from %(onset)s to %(end)s, to about %(observed)s %(unit)s "
-        "where about %(expected)s was expected."
+        "%(hazard)s crept up %(when)s, to about %(observed)s %(unit)s where about %(expected)s was expected."
     ),
     ("drift", -1): N_(
-        "%(hazard)s crept down from %(onset)s to %(end)s, to about %(observed)s %(unit)s "
-        "where about %(expected)s was expected."
+        "%(hazard)s crept down %(when)s, to about %(observed)s %(unit)s where about %(expected)s was expected."
     ),
 }
-PAIR_BROKE = N_("%(hazard)s and %(partner)s, usually coupled, came apart from %(onset)s to %(end)s.")
-COUPLING_BROKE = N_("%(hazard)s stopped following the other hazards from %(onset)s to %(end)s.")
-UNUSUAL = N_("%(hazard)s behaved unusually from %(onset)s to %(end)s.")
+PAIR_BROKE = N_("%(hazard)s and %(partner)s, usually coupled, came apart %(when)s.")
+COUPLING_BROKE = N_("%(hazard)s stopped following the other hazards %(when)s.")
+UNUSUAL = N_("%(hazard)s behaved unusually %(when)s.")
 
 
 def summarise(kind: str, facts: Facts, translate: Translate = str) -> str:
@@ -61,18 +57,18 @@ def summarise(kind: str, facts: Facts, translate: Translate = str) -> str:
         }
     if kind == "coupling_break":
         sentence = PAIR_BROKE if facts["partner"] else COUPLING_BROKE
-    elif facts["observed"] is None or facts["expected"] is None:
+    elif not facts["observed"] or not facts["expected"]:
         sentence = UNUSUAL
     else:
         sentence = CHANGES[kind, facts["direction"]]
-    return translate(sentence) % _wording(facts)
+    return translate(sentence) % _wording(facts, translate)
 
 
 def explain(kind: str, facts: Facts, translate: Translate = str) -> list[str]:
     """The sentences of a case study: what changed, how near the limit it came, and what to do next."""
     if kind == "exceedance":
         return [summarise(kind, facts, translate), *map(translate, _after_exceedance(facts))]
-    wording = _wording(facts) | {
+    wording = _wording(facts, translate) | {
         "changed": translate(N_(", ")).join(facts["detection_limit_changed"]),
         "laboratories": translate(N_(", ")).join(facts["new_laboratories"]),
     }
@@ -89,13 +85,13 @@ def _after_exceedance(facts: Facts) -> list[str]:
 
 def _after_episode(facts: Facts) -> list[str]:
     sentences = []
-    if facts["low"] is not None and facts["high"] is not None:
+    if facts["low"] is not None and facts["high"]:
         sentences.append(N_("The usual range for %(hazard)s in these samples is %(low)s to %(high)s %(unit)s."))
     if facts["ratio"] is not None:
         sentences.append(
-            N_("Its highest reading, %(highest)s %(unit)s, is over the limit of %(limit)s and has its own legal alert.")
+            N_("A reading in this episode is over its legal limit, and has an exceedance alert of its own.")
             if facts["exceeded"]
-            else N_("Its highest reading, %(highest)s %(unit)s, is %(percent)s%% of the limit of %(limit)s.")
+            else N_("Its highest reading, %(highest)s %(unit)s, is %(percent)s%% of the limit of %(limit)s %(unit)s.")
         )
     if facts["reach"]:
         sentences.append(
@@ -111,11 +107,12 @@ def _after_episode(facts: Facts) -> list[str]:
     return sentences
 
 
-def _wording(facts: Facts) -> dict[str, Any]:
+def _wording(facts: Facts, translate: Translate) -> dict[str, Any]:
     figures = {name: _figure(facts[name]) for name in ("observed", "expected", "low", "high")}
     reach = dict(zip(("reach", "first", "last"), facts["reach"] or (), strict=False))
     percent = _figure(100 * facts["ratio"]) if facts["ratio"] is not None else ""
-    return {**facts, **figures, **reach, "unit": HAZARDS[facts["hazard"]].unit, "percent": percent}
+    when = translate(N_("on %(end)s") if facts["onset"] == facts["end"] else N_("from %(onset)s to %(end)s")) % facts
+    return {**facts, **figures, **reach, "unit": HAZARDS[facts["hazard"]].unit, "percent": percent, "when": when}
 
 
 def _figure(number: float | None) -> str:

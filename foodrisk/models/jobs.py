@@ -13,6 +13,7 @@ FAILURES = {
     "too_little_history": N_("Training needs %(needed)s samples with results, and this series has %(found)s."),
     "out_of_memory": N_("The worker ran out of memory. Free some on its machine or GPU, then try again."),
     "unavailable": N_("The worker cannot do this as it is set up: %(detail)s"),
+    "model_damaged": N_("The model's file has been damaged or replaced. Train another model and activate it."),
     "unreadable": N_("The file could not be read."),
     "stalled": N_("The worker stopped answering."),
     "crashed": N_("The work stopped on an unexpected error (%(error)s). The worker's log has the details."),

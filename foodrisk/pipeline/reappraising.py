@@ -20,7 +20,7 @@ def apply_withdrawal(lease: Lease) -> None:
     upload = Upload.objects.get(jobs=lease.job)
     asked = upload.history.filter(action=AuditEntry.Action.UPLOAD_WITHDRAWN).first() or AuditEntry()
     samples = Sample.objects.filter(pk__in=Reading.objects.filter(upload=upload).values("sample_id"))
-    _reappraise(lease, samples, actor=asked.user or asked.key, reason=asked.reason, upload=upload)
+    reappraise(lease, samples, actor=asked.user or asked.key, reason=asked.reason, upload=upload)
 
 
 def parts_by_dataset(samples: QuerySet[Sample]) -> Iterator[tuple[Dataset, list[int]]]:
@@ -30,7 +30,7 @@ def parts_by_dataset(samples: QuerySet[Sample]) -> Iterator[tuple[Dataset, list[
             yield dataset, ids[first : first + PART_SAMPLES]
 
 
-def _reappraise(lease: Lease, samples: QuerySet[Sample], *, actor: Actor, **cause: Any) -> None:
+def reappraise(lease: Lease, samples: QuerySet[Sample], *, actor: Actor, **cause: Any) -> None:
     parts = list(parts_by_dataset(samples))
     for done, (dataset, ids) in enumerate(parts):
         lease.report(done / len(parts))

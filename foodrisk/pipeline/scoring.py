@@ -2,25 +2,17 @@
 
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
 
-from django.core.files.storage import default_storage
 from django.db.models import Min
 
 import detection
 from foodrisk.actions.alerts import reconcile
 from foodrisk.models import Alert, Monitor, Score, TrainedModel
-from foodrisk.pipeline.detectors import machine
 from foodrisk.pipeline.evidence import STEPS_AFTER, STEPS_BEFORE, findings
 from foodrisk.pipeline.lease import Lease
+from foodrisk.pipeline.stored_models import load_detector
 from foodrisk.pipeline.training import expected_failures
 from foodrisk.queries.series import day_back, load_series
-
-
-@lru_cache(maxsize=16)
-def load_detector(file_name: str) -> "detection.Detector":
-    with default_storage.open(file_name, "rb") as file:
-        return detection.load(file.read(), **machine())
 
 
 def score_monitor(lease: Lease) -> None:
@@ -31,7 +23,7 @@ def score_monitor(lease: Lease) -> None:
         lease.finish()
         return
     with expected_failures():
-        threshold = load_detector(model.file.name).threshold_for(monitor.alerts_per_year)
+        threshold = load_detector(model).threshold_for(monitor.alerts_per_year)
         # A changed day can lengthen an episode that ended shortly before it.
         horizon = day_back(monitor, monitor.stale_from, max(detection.EPISODE_GAP + 1, STEPS_AFTER))
         scores, found = _assess(monitor, model, threshold, horizon)
@@ -49,10 +41,10 @@ def score_monitor(lease: Lease) -> None:
 
 def _assess(monitor: Monitor, model: TrainedModel, threshold: float, horizon: date) -> tuple[list[Score], list[Alert]]:
     """Daily scores, sound from the horizon on, and the alerts that end on or after it."""
-    detector = load_detector(model.file.name)
+    detector = load_detector(model)
     ongoing = monitor.alerts.filter(standing=True, end__gte=horizon).aggregate(start=Min("start"))["start"]
-    # An onset lies at most one context before its episode, and the evidence starts earlier still.
-    since = day_back(monitor, min(ongoing or horizon, horizon), 2 * detector.context + STEPS_BEFORE)
+    # The onset lies before the episode's first high score, and the evidence starts earlier still.
+    since = day_back(monitor, min(ongoing or horizon, horizon), detector.context + 2 * STEPS_BEFORE)
     series = load_series(monitor, since).only(model.hazards)
     if not len(series):
         return [], []

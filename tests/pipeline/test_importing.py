@@ -35,7 +35,7 @@ def test_a_sample_with_two_failures_raises_one_alert_that_names_the_worse_first(
     send(FILE)
     alert = Alert.objects.get()
     assert (alert.kind, alert.sample.code, alert.hazards, alert.severity) == ("exceedance", "0071", ["Pb", "Cd"], 2)
-    assert "Cd is 0.135 mg/kg against a limit of 0.1 (GB 2762-2022)" in alert.summary
+    assert "Cd is 0.135 mg/kg against a limit of 0.1 mg/kg (GB 2762-2022)" in alert.summary
 
 
 def test_a_bad_row_is_rejected_by_number_and_the_rest_is_stored():
