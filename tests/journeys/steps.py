@@ -1,5 +1,6 @@
 """Steps that journeys share."""
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 
@@ -34,3 +35,16 @@ def charts_drawn(page):
     page.wait_for_load_state()
     expect(page.locator(".chart-plot:not([data-drawn])")).to_have_count(0)
     return page.locator(".chart-plot[data-drawn]").count()
+
+
+def assert_accessible(page):
+    """axe finds nothing serious, and nothing makes the page scroll sideways."""
+    charts_drawn(page)
+    violations = Axe().run(page).response["violations"]
+    serious = [
+        (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+    ]
+    assert not serious, page.url
+    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth"), page.url
