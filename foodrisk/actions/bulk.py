@@ -1,26 +1,30 @@
 """Rows to the database by its fastest route, several times the speed of `bulk_create`."""
 
-from collections.abc import Iterator
-from typing import Any
-
+import numpy as np
 import pandas as pd
 from django.db import connection
 from django.db.models import Model
 
+# SQLite spends much of an insert on starting the statement. These many rows stay under its 32,766 parameters.
+ROWS_PER_STATEMENT = 200
+
 
 def insert_rows(model: type[Model], frame: pd.DataFrame) -> None:
     """Insert in the frame's order. Its columns are the table's."""
-    if frame.empty:
-        return
-    quote = connection.ops.quote_name
+    quote, cells = connection.ops.quote_name, _cells(frame)
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, frame.columns))})"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in _rows(frame):
+                for row in cells.tolist():
                     copy.write_row(row)
-        else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * frame.shape[1])})", _rows(frame))
+            return
+        placeholders = f"({', '.join(['%s'] * frame.shape[1])})"
+        whole = len(cells) - len(cells) % ROWS_PER_STATEMENT
+        for rows, at_once in ((cells[:whole], ROWS_PER_STATEMENT), (cells[whole:], 1)):
+            if len(rows):
+                statement = f"INSERT INTO {target} VALUES {', '.join([placeholders] * at_once)}"
+                cursor.executemany(statement, rows.reshape(len(rows) // at_once, -1).tolist())
 
 
 def update_rows(model: type[Model], frame: pd.DataFrame) -> None:
@@ -31,16 +35,18 @@ def update_rows(model: type[Model], frame: pd.DataFrame) -> None:
     columns = [name for name in frame.columns if name != "id"]
     assignments = ", ".join(f"{quote(name)} = %s" for name in columns)
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", _rows(frame[[*columns, "id"]])
-        )
+        statement = f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s"
+        cursor.executemany(statement, _cells(frame[[*columns, "id"]]).tolist())
 
 
-def _rows(frame: pd.DataFrame) -> Iterator[Any]:
-    return zip(*(_values(column) for _, column in frame.items()), strict=True)
-
-
-def _values(column: pd.Series) -> list[Any]:
-    if column.dtype.kind == "f":
-        return column.to_numpy(dtype=object, na_value=None).tolist()
-    return column.to_numpy().tolist()
+def _cells(frame: pd.DataFrame) -> np.ndarray:
+    """Python's own values, with None for NaN."""
+    cells = np.empty(frame.shape, dtype=object)
+    for place, (_, column) in enumerate(frame.items()):
+        values = column.to_numpy()
+        if values.dtype.kind == "f":
+            values = np.where(np.isnan(values), None, values)
+        elif values.dtype.kind == "b" and connection.vendor == "sqlite":
+            values = values.astype(int)  # The driver binds an int far sooner than a bool.
+        cells[:, place] = values
+    return cells

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -54,8 +55,9 @@ def parts_of(batch: Batch, start: int = 0) -> Iterator[Part]:
 
 def merge(upload: Upload, part: Part, limits: LimitTable) -> Merge:
     known = Sample.objects.filter(dataset__slug=upload.dataset_slug, code__in=part.samples["code"].tolist())
-    before = load_records(list(known.values_list("id", flat=True)))
-    stored = appraise(before, limits) if len(before.samples) else before
+    ids = list(known.values_list("id", flat=True))
+    before = load_records(ids) if ids else _nothing_stored()
+    stored = appraise(before, limits) if ids else before
     upload_id = upload.pk or 0
 
     position = pd.Index(stored.samples["code"]).get_indexer(pd.Index(part.samples["code"]))
@@ -88,6 +90,11 @@ def merge(upload: Upload, part: Part, limits: LimitTable) -> Merge:
     rows = part.readings.loc[refused[owner], ["sample", "sheet", "row"]].drop_duplicates()
     problems = [replace(clashes[sample], sheet=sheet, row=int(row)) for sample, sheet, row in rows.to_numpy()]
     return Merge(before, after, counts, problems)
+
+
+@cache
+def _nothing_stored() -> Records:
+    return load_records([])
 
 
 def _twins(upload: Upload) -> list[int]:

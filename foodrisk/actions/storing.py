@@ -52,8 +52,9 @@ def store(before: Records, after: Records, *, dataset_id: int, revision: int, ac
         )
         for place, details in _changes(before, after, changed, restated).items()
     )
-    moved = [*before.samples.iloc[changed][["food", "date"]].to_numpy(), *rows[touched][["food", "date"]].to_numpy()]
-    first_days = dict(sorted(map(tuple, moved), reverse=True))
+    moved = before.samples.iloc[changed], rows[touched]
+    days = {pair for frame in moved for pair in zip(frame["food"].tolist(), frame["date"].tolist(), strict=True)}
+    first_days = dict(sorted(days, reverse=True))
     mark_stale(dataset_id, {food: date.fromisoformat(day) for food, day in first_days.items()}, revision)
 
 

@@ -41,11 +41,13 @@ def with_remembered(upload: Upload, data: bytes, *, reviewed: bool) -> FileOptio
     prove an equal unit or date order.
     """
     given = FileOptions.from_json(upload.options)
+    own = RememberedMapping.objects.filter(dataset__slug=upload.dataset_slug)
+    usable = RememberedMapping.objects.order_by("-updated_at") if reviewed else own
     try:
-        mappings = RememberedMapping.objects.filter(signature=peek_signature(data, given)).order_by("-updated_at")
+        same_headers = {"signature": peek_signature(data, given) if usable.exists() else ""}
     except Refusal:
         return given
-    mapping = mappings.filter(dataset__slug=upload.dataset_slug).first() or (mappings.first() if reviewed else None)
+    mapping = own.filter(**same_headers).first() or usable.filter(**same_headers).first()
     if mapping is None:
         return given
     known = FileOptions.from_json(mapping.options)
