@@ -1,6 +1,7 @@
 """Coupling graphs: the model's top-k graph (equation 2), and the tested graph that people are shown."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,8 @@ from detection.settings import MSTUADSettings
 
 _MIN_PAIRS = 8
 _FALSE_DISCOVERY_RATE = 0.05
-_PERMUTATIONS = 2000
+_PERMUTATIONS, _FIRST_LOOK = 2000, 64
+_MIN_CURVED_MIC = 0.25  # plus 1 / sqrt(rows): noise often reaches this, so a lower MIC is not worth testing
 _TEST_CELLS = 6  # the grid of the test for curved couplings: enough for a U, and cheap
 _MAX_PERSISTENCE = 1.3  # above it, shuffled rows are no fair null for MIC
 
@@ -65,8 +67,6 @@ def coupling_graph(
     shape = count.shape
     mic = mic_windows(data, len(data), backend=mic_backend)[0] if len(data) > 1 else np.zeros(shape)
     correlation, chance, curved = np.eye(shape[0]), np.full(shape, np.nan), np.zeros(shape, dtype=bool)
-    shuffles: dict[int, Ints] = {}
-    order = np.random.default_rng(0).permuted(np.tile(np.arange(len(data)), (_PERMUTATIONS, 1)), axis=1)
     for a, b in combinations(range(shape[0]), 2):
         both, n = present[:, a] & present[:, b], int(count[a, b])
         if n < 3:
@@ -75,14 +75,16 @@ def coupling_graph(
         correlation[a, b] = correlation[b, a] = x @ y
         if n < _MIN_PAIRS or not (x.any() and y.any()):
             continue
-        if n not in shuffles:
-            shuffles[n] = order[order < n].reshape(-1, n)
         # Bartlett's factor: how much persistence in both series widens the null of their correlation.
-        persistence = max(1 + 2 * sum((x[k:] @ x[:-k]) * (y[k:] @ y[:-k]) for k in range(1, n // 4 + 1)), 1.0)
-        shuffled = y[shuffles[n]]
-        beaten = np.abs(shuffled @ x) * np.sqrt(persistence) >= abs(x @ y) - 1e-9
-        chance[a, b] = (beaten.sum() + 1) / (_PERMUTATIONS + 1)
-        curved[a, b] = beaten.any() and persistence < _MAX_PERSISTENCE and _beats_every_shuffle(x, y, shuffled)
+        lags = slice(n, n + n // 4)
+        persistence = max(1 + 2 * np.correlate(x, x, "full")[lags] @ np.correlate(y, y, "full")[lags], 1.0)
+        for tried in (_FIRST_LOOK, _PERMUTATIONS):  # noise needs only a first look
+            beaten = int((np.abs(y[_shuffles(n)[:tried]] @ x) * np.sqrt(persistence) >= abs(x @ y) - 1e-9).sum())
+            chance[a, b] = (beaten + 1) / (tried + 1)
+            if chance[a, b] > 3 * _FALSE_DISCOVERY_RATE:
+                break
+        if beaten and persistence < _MAX_PERSISTENCE and mic[a, b] > _MIN_CURVED_MIC + 1 / np.sqrt(n):
+            curved[a, b] = _beats_every_shuffle(x, y, _shuffles(n))
     significant = curved | _discoveries(chance)
     return CouplingGraph(mic, correlation, count, significant | significant.T, nearest_neighbours(mic, neighbours))
 
@@ -102,6 +104,11 @@ def _under_one_limit(series: Series) -> Floats:
     return data
 
 
+@lru_cache(maxsize=64)
+def _shuffles(rows: int) -> Ints:
+    return np.random.default_rng(0).permuted(np.tile(np.arange(rows, dtype=np.int32), (_PERMUTATIONS, 1)), axis=1)
+
+
 def _unit_ranks(x: Floats) -> Floats:
     """Mid-ranks, centred and of unit length; zeros for a constant."""
     ordered = np.sort(x)
@@ -109,7 +116,7 @@ def _unit_ranks(x: Floats) -> Floats:
     return ranks / max(float(np.linalg.norm(ranks)), 1.0)
 
 
-def _beats_every_shuffle(x: Floats, y: Floats, shuffled: Floats) -> bool:
+def _beats_every_shuffle(x: Floats, y: Floats, shuffles: Ints) -> bool:
     """Batches grow fourfold, since noise loses to one of the first few shuffles."""
 
     def mic(others: Floats) -> Floats:
@@ -117,7 +124,7 @@ def _beats_every_shuffle(x: Floats, y: Floats, shuffled: Floats) -> bool:
         return mic_windows(stacked, len(x), stride=len(x), cells=_TEST_CELLS)[:, 0, 1]
 
     observed = mic(y[None])[0]
-    return all(mic(batch).max() < observed - 1e-9 for batch in np.split(shuffled, [4, 16, 64, 256, 1024]))
+    return all(mic(y[batch]).max() < observed - 1e-9 for batch in np.split(shuffles, [4, 16, 64, 256, 1024]))
 
 
 def _discoveries(chance: Floats) -> Bools:

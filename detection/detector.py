@@ -15,7 +15,7 @@ from detection.errors import TooLittleHistory
 from detection.evidence import Evidence, Targets
 from detection.linear import Linear
 from detection.mic import check_backend
-from detection.network.training import choose_device
+from detection.network.training import choose_device, limited_threads
 from detection.reference import Reference
 from detection.scale import Scale
 from detection.scoring import Runtime, Scored, Scorer, Training
@@ -26,8 +26,9 @@ from detection.threshold import Workload
 FORMAT_VERSION = 1
 _STRETCHES, _STRETCH_ROWS = 12, 2000  # a longer history is sampled, which bounds the time to fit
 _JOIN_ROWS = 20
+_THRESHOLD_ROWS = 8000
 _HELD_OUT_EVERY, _BLOCK_ROWS = 4, 50
-_CHUNK_CELLS = 2**17
+_CHUNK_CELLS, _CHUNK_CONTEXTS = 2**17, 10
 _BAND = 1.96
 
 
@@ -54,7 +55,7 @@ class Detector:
             raise ValueError(f"alerts_per_year must be positive, not {alerts_per_year!r}.")
         self.alerts_per_year = float(alerts_per_year)
         self._scorer_type, self._settings = scorer, settings
-        self._runtime = Runtime(int(seed), choose_device(device), mic_backend)
+        self._runtime = Runtime(int(seed), choose_device(device), mic_backend, torch.get_num_threads())
         self._state: _Fitted | None = None
 
     @property
@@ -98,13 +99,15 @@ class Detector:
         sample, usable = _bounded(series)
         held_out = usable & _held_out(usable)
         fitted = usable & ~held_out
-        reference, calm = Reference.fit(sample, fitted)
-        report(0.2)
-        scorer = self._scorer_type(self._settings, self._runtime, reference)
-        scorer.fit(Training(sample, fitted, held_out, calm), lambda fraction: report(0.2 + 0.7 * fraction))
-        scores = np.concatenate([part.scores for part in _chunks(scorer, sample)])
+        with limited_threads(self._runtime.threads if self._scorer_type.large else 1):
+            reference, calm = Reference.fit(sample, fitted)
+            report(0.2)
+            scorer = self._scorer_type(self._settings, self._runtime, reference)
+            scorer.fit(Training(sample, fitted, held_out, calm), lambda fraction: report(0.2 + 0.7 * fraction))
+        latest = slice(-_THRESHOLD_ROWS, None)
+        scores = np.concatenate([part.scores for part in _chunks(scorer, sample[latest])])
         report(1.0)
-        self._state = _Fitted(scorer, Workload.fit(scores, held_out, series.rows_per_year, scorer.slope))
+        self._state = _Fitted(scorer, Workload.fit(scores, held_out[latest], series.rows_per_year, scorer.slope))
         return self
 
     def score(self, values: ArrayLike, *, censored: ArrayLike | None = None, dates: ArrayLike | None = None) -> Floats:
@@ -202,8 +205,9 @@ def _held_out(usable: Bools) -> Bools:
 
 def _chunks(scorer: Scorer, series: Series) -> Iterator[Scored]:
     """Score in pieces, each with its context, so that memory does not grow with the series."""
-    size = max(_CHUNK_CELLS // series.variables, 10 * scorer.context())
+    size = max(_CHUNK_CELLS // series.variables, _CHUNK_CONTEXTS * scorer.context())
     for first in range(0, len(series), size):
         start = max(first - scorer.context(), 0)
-        part, new = scorer.score(series[start : first + size]), slice(first - start, None)
+        with limited_threads(scorer.runtime.threads if scorer.large else 1):
+            part, new = scorer.score(series[start : first + size]), slice(first - start, None)
         yield Scored(part.scores[new], part.contributions[new], part.evidence and part.evidence[new])

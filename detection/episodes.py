@@ -14,7 +14,9 @@ Kind = Literal["spike", "shift", "drift", "coupling_break"]
 
 _EXPLAINED_ROWS = 60  # a long episode is named from its beginning
 _MIN_LASTING = 3  # rows; anything shorter is a spike
-_LEVEL_COST, _FALL_COST, _GROUP_COST, _SPIKE_COST = 2.0, 2.0, 1.5, 3.0  # log prior odds against each explanation
+_MIN_DRIFT = 6
+_LEVEL_COST, _FALL_COST, _GROUP_COST, _SPIKE_COST = 2.5, 2.0, 1.5, 3.0  # log prior odds against each explanation
+_CLEAR = 4.0  # log odds
 _NOTABLE = 3.3  # standard errors by which a further variable must stand out
 
 
@@ -39,6 +41,7 @@ class Episode:
     onset: int  # the estimated first row of the change
     start: int  # the first row above the threshold
     end: int  # the last one
+    last: int  # the estimated last row of the change; scores take a few rows more to fall
     peak: int
     score: float
     variables: tuple[int, ...]  # most responsible first
@@ -84,6 +87,7 @@ def _episode(assessment: Assessment, targets: Targets, earliest: int, start: int
         onset=min(onset, start),
         start=start,
         end=end,
+        last=end if end > start + _EXPLAINED_ROWS else last,
         peak=peak,
         score=float(assessment.scores[peak]),
         variables=variables,
@@ -103,12 +107,26 @@ def _median(values: Floats) -> float:
 
 def _explain(evidence: Evidence, targets: Targets, start: int) -> _Explanation:
     """The most probable kind, target, onset (up to `start`) and last row (from `start` on)."""
+    # A high reading makes its partner look low, so the reading that is unusual in itself takes the blame.
+    errors = 0.5 * evidence.surprise.astype(np.float64) ** 2
+    row = start + int(errors[start:].max(axis=1).argmax())
+    culprit = int((errors[row] + 0.5 * evidence.deviation[row] ** 2).argmax())
+    spike = _Explanation(float(errors[row].max()) - _SPIKE_COST, "spike", culprit, row, row)
+    lasting = _lasting(evidence, targets, start, np.ones(len(errors)))
+    if spike.support < _CLEAR:
+        return lasting if lasting.support > spike.support else spike
+    # One wild reading must not carry a lasting explanation: that has to stand without it.
+    without = _lasting(evidence, targets, start, 1.0 * (np.arange(len(errors)) != row))
+    if without.support < np.clip(spike.support / 3, _CLEAR, 2.5 * _CLEAR):
+        return spike
+    return lasting if lasting.target == without.target and lasting.support > spike.support else without
+
+
+def _lasting(evidence: Evidence, targets: Targets, start: int, counted: Floats) -> _Explanation:
     rows, variables = evidence.surprise.shape
     age = (np.arange(rows) - np.arange(start + 1)[:, None])[:, :, None]  # [onsets, rows, 1]
-    lasting = (age >= _MIN_LASTING - 1) & (np.arange(rows) >= start)[:, None]
-    # No single reading may carry a lasting explanation.
-    damping = np.minimum(1, 3.5 / np.maximum(np.abs(evidence.surprise).max(axis=1), 1))[:, None]
-    level = evidence.level.astype(np.float64)[None].transpose(0, 2, 1, 3)
+    possible = (age >= _MIN_LASTING - 1) & (np.arange(rows) >= start)[:, None]
+    level = (evidence.level * counted[:, None, None])[None].transpose(0, 2, 1, 3)
     supports: list[tuple[Kind, Floats]] = []
     shapes: tuple[tuple[Kind, Floats, Floats], ...] = (
         ("shift", 1.0 * (age >= 0), 1.0 * (age >= 1)),
@@ -118,21 +136,13 @@ def _explain(evidence: Evidence, targets: Targets, start: int) -> _Explanation:
         gain, cost = (np.cumsum(part, axis=1) for part in level_parts(level, now, before))
         support = gain**2 / np.maximum(2 * cost, 1e-9) - _LEVEL_COST - _FALL_COST * (gain < 0)
         support[..., variables:] -= _GROUP_COST
-        supports.append((kind, np.where(lasting, support, -np.inf)))
+        supports.append((kind, np.where(possible & (age >= (kind == "drift") * _MIN_DRIFT), support, -np.inf)))
     for ratios in evidence.broken.transpose(1, 0, 2):
-        support = np.cumsum(ratios * damping * (age >= 0), axis=1)
-        supports.append(("coupling_break", np.where(lasting & (targets.partner >= 0), support, -np.inf)))
-
-    # A high reading makes its partner look low, so the reading that is unusual in itself takes the blame.
-    spikes = 0.5 * evidence.surprise[start:] ** 2
-    row = int(spikes.max(axis=1).argmax())
-    culprit = int((spikes[row] + 0.5 * evidence.deviation[start + row] ** 2).argmax())
-    best = _Explanation(float(spikes[row].max()) - _SPIKE_COST, "spike", culprit, start + row, start + row)
-    for kind, support in supports:
-        onset, last, target = np.unravel_index(support.argmax(), support.shape)
-        if support[onset, last, target] > best.support:
-            best = _Explanation(float(support[onset, last, target]), kind, int(target), int(onset), int(last))
-    return best
+        support = np.cumsum(ratios * counted[:, None] * (age >= 0), axis=1)
+        supports.append(("coupling_break", np.where(possible & (targets.partner >= 0), support, -np.inf)))
+    kind, support = max(supports, key=lambda pair: pair[1].max())
+    onset, last, target = np.unravel_index(support.argmax(), support.shape)
+    return _Explanation(float(support.max()), kind, int(target), int(onset), int(last))
 
 
 def _responsibility(evidence: Evidence, targets: Targets, best: _Explanation) -> Floats:

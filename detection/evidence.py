@@ -27,7 +27,6 @@ class Evidence:
     broken: Floats  # [rows, 2, variables]: log likelihood ratios of a coupling that is lost, and one that is reversed
     surprise: Floats  # [rows, variables]: the reading against its prediction, in standard deviations
     deviation: Floats  # [rows, variables]: the reading against the usual level, in standard deviations
-    misfit: Floats  # [rows, variables]: minus the log likelihood of the reading under its prediction
 
     def __getitem__(self, rows: slice) -> "Evidence":
         return Evidence(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -87,7 +86,6 @@ def weigh(data: Standardised, linear: Linear, history: History, mean: Floats, wi
         broken=np.stack([lost - usual, reversed_ - usual], axis=1).astype(np.float32),
         surprise=np.where(data.measured, surprise, 0.0).astype(np.float32),
         deviation=np.where(data.measured, deviation, history.filled * data.censored).astype(np.float32),
-        misfit=-usual.astype(np.float32),
     )
 
 

@@ -1,35 +1,79 @@
-"""Evidence for single readings far from their prediction, measured against how heavy the history's own tails are."""
+"""Evidence that assumes no kind of event and no distribution, for what the change filter cannot describe.
+
+It asks how far the recent level and the recent errors are beyond anything common in the history, and whether readings
+are setting records. Levels are in original units here, since a logarithm would flatten the large excursions.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.ndimage import convolve1d, maximum_filter1d
 
 from detection.evidence import Evidence
-from detection.series import Bools, Floats
+from detection.series import Bools, Floats, lagged, trailing_sum, wander
 
-_FREEDOMS = np.array([2.0, 3, 4, 5, 6, 8, 11, 15, 20, 30])
-_BODY, _TAIL = 0.1, 0.001
-_PRIOR = 0.002  # brings a tail probability to the scale of the change filter's odds
+_LEVEL_ROWS, _ERROR_ROWS, _RECORD_ROWS = 8, 16, 32  # time constants of the fading means
+_FADES = 4  # time constants after which a row is forgotten
+_PAST_LAG, _PAST_ROWS = 100, 500  # the stretch that records and departures are measured against
+LOOKBACK = _PAST_LAG + _PAST_ROWS + _FADES * _RECORD_ROWS
+ERROR_LOOKBACK = _FADES * _ERROR_ROWS
+_COMMON = 0.99
+_WANDER = 300
+_ERROR_POWER = 0.75
+_COMMON_ODDS, _STEEPNESS = np.exp(-4), 12  # the odds at the edge of what is common, and their growth beyond it
+_RECORD_ODDS = np.exp(-3)  # when every row sets a record: enough to rank rows, too little to raise an alert
 
 
 @dataclass(frozen=True)
-class Tails:
-    """A Student's t for the surprises."""
-
-    width: Floats
-    freedom: Floats
+class Excursions:
+    centre: Floats  # [variables]
+    unit: Floats  # [variables]: the standard deviation in original units
+    weight: Floats  # [variables]: small for a level that wanders anyway
+    large_error: Floats  # [variables]
+    common: Floats  # [2]: the level and the errors that the history seldom passed
 
     @classmethod
-    def fit(cls, evidence: Evidence, use: Bools) -> "Tails":
-        sizes = np.abs(evidence.surprise[use])
-        sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)
-        tail = min(max(_TAIL, 5 / len(sizes)), _BODY / 2)
-        body, far = np.quantile(sizes, [1 - _BODY, 1 - tail])
-        ratios = stdtrit(_FREEDOMS, tail / 2) / stdtrit(_FREEDOMS, _BODY / 2)
-        freedom = _FREEDOMS[np.argmin(np.abs(ratios - far / body))]
-        return cls(np.array([max(-body / stdtrit(freedom, _BODY / 2), 0.9)]), np.array([freedom]))
+    def fit(cls, departure: Floats, evidence: Evidence, use: Bools) -> "Excursions":
+        """`departure` is each reading less its usual value, in original units, and zero where not tested."""
+        centre, spread = departure[use].mean(axis=0), departure[use].std(axis=0)
+        unit = np.where(spread > 1e-7 * np.abs(departure).max(axis=0), spread, 1.0)
+        z = (departure - centre) / unit
+        spread = np.sqrt((_level(z)[use] ** 2).mean(axis=0))
+        weight = 1 / (np.sqrt(np.where(spread > 1e-6, spread, 1.0)) * (1 + _WANDER * wander(z)))
+        large_error = np.maximum(np.quantile(np.abs(evidence.surprise[use]), _COMMON, axis=0), 1.0)
+        sizes = cls(centre, unit, weight, large_error, np.ones(2))._sizes(z, evidence)
+        return cls(centre, unit, weight, large_error, np.maximum(np.quantile(sizes[use], _COMMON, axis=0), 0.05))
 
-    def odds(self, evidence: Evidence) -> Floats:
-        chance = 2 * stdtr(self.freedom, -np.abs(evidence.surprise) / self.width)
-        return _PRIOR / evidence.surprise.shape[1] / np.maximum(chance, 1e-100)
+    def odds(self, departure: Floats, evidence: Evidence) -> Floats:
+        """[rows, variables]: each row's odds, shared out by how far each variable has left its recent past."""
+        z = np.clip((departure - self.centre) / self.unit, -1e9, 1e9)
+        level, errors = self._sizes(z, evidence).T
+        odds = _COMMON_ODDS * ((level * errors**_ERROR_POWER + 0.5) / 1.5) ** _STEEPNESS
+        odds += _RECORD_ODDS * _fading_mean(_records(z), _RECORD_ROWS) ** 2
+        past = lagged(trailing_sum(z, _PAST_ROWS), _PAST_LAG) / _PAST_ROWS
+        moved = _fading_mean((z - past) ** 2, _ERROR_ROWS) + 1e-9
+        return odds[:, None] * moved / moved.sum(axis=1, keepdims=True)
+
+    def _sizes(self, z: Floats, evidence: Evidence) -> Floats:
+        errors = _fading_mean(np.log1p((evidence.surprise / self.large_error) ** 2).sum(axis=1), _ERROR_ROWS)
+        return np.column_stack([np.linalg.norm(_level(z) * self.weight, axis=1), errors]) / self.common
+
+
+def _level(z: Floats) -> Floats:
+    """Averaged on a compressed scale, so that one wild reading does not pass for a level."""
+    return 3 * np.sinh(_fading_mean(np.arcsinh(z / 3), _LEVEL_ROWS))
+
+
+def _records(z: Floats) -> Floats:
+    """One for each row in which a variable is outside the range of the past stretch, once that has some length."""
+    both = np.hstack([z, -z])
+    highest = maximum_filter1d(both, _PAST_ROWS, axis=0, origin=(_PAST_ROWS - 1) // 2, mode="nearest")
+    outside = (both > lagged(highest, _PAST_LAG) + 1e-6).any(axis=1)
+    return 1.0 * (outside & (np.arange(len(z)) >= 2 * _PAST_LAG))
+
+
+def _fading_mean(values: Floats, rows: int) -> Floats:
+    kernel = np.exp(-np.arange(_FADES * rows) / rows)
+    return convolve1d(
+        values.astype(np.float64), kernel / kernel.sum(), axis=0, mode="constant", origin=-len(kernel) // 2
+    )

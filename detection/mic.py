@@ -26,11 +26,6 @@ _PAIRS_PER_TASK = 20_000
 _helper = njit(cache=True, nogil=True, _nrt=False, error_model="numpy")  # type: ignore[call-overload]
 
 
-def grid_bound(points: int) -> float:
-    """The most cells that a grid over so many points may have."""
-    return max(points**ALPHA, 4.0)
-
-
 @_helper
 def _equipartition(ends: Ints, groups: int, parts: int, cuts: Ints) -> int:
     """Join groups of tied points, given by where each ends, into parts of near equal size; return how many."""
@@ -180,7 +175,7 @@ def _fill(
 def _builtin(values: Floats, window: int, stride: int, out: Floats, cells: float) -> None:
     counts = np.arange(window + 2)
     logs = np.log(np.maximum(counts, 1))
-    bounds = np.array([min(grid_bound(n), cells) for n in range(window + 1)])
+    bounds = np.clip(counts[:-1] ** ALPHA, 4.0, cells)  # the most cells of a grid, by its number of points
     slots, depth = values.shape[1] + 2, int(bounds[-1] / 2) + 2
     axes, sizes = np.zeros((slots, depth, window), np.int64), np.zeros((slots, depth), np.int64)
     work = np.zeros((depth + 2, window + 2), np.int64)

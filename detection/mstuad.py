@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import torch
 from numpy.typing import NDArray
 from torch import nn
 
@@ -17,6 +16,7 @@ from detection.settings import PRESETS, MSTUADSettings
 
 class PaperScorer(ReconstructionScorer):
     settings: MSTUADSettings
+    large = True
 
     def make_network(self, variables: int) -> nn.Module:
         return Reconstructor(variables, self.settings)
@@ -25,7 +25,7 @@ class PaperScorer(ReconstructionScorer):
         return self.settings.window - 1
 
     def inputs(self, batch: Floats) -> list[NDArray[Any]]:
-        return [batch, window_graphs(batch, self.settings, self.runtime.mic_backend, torch.get_num_threads())]
+        return [batch, window_graphs(batch, self.settings, self.runtime.mic_backend, self.runtime.threads)]
 
 
 class MSTUAD(Detector):

@@ -1,28 +1,31 @@
 """The default preset: predict each reading, and score the evidence that its errors give for an event."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from itertools import product
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from detection import changes, linear
+from detection import changes, excursions, linear
 from detection.conditioning import Conditioned
 from detection.coupling import window_graphs
-from detection.evidence import Targets, log_likelihood, weigh
-from detection.excursions import Tails
+from detection.evidence import Evidence, Targets, log_likelihood, weigh
+from detection.excursions import Excursions
 from detection.network import training
 from detection.network.mstuad import Corrector
 from detection.reference import Reference
 from detection.scale import SHARE_ROWS
 from detection.scoring import Scored, Scorer, Training
-from detection.series import Floats, Ints, Progress, Series, lagged, windows
+from detection.series import Bools, Floats, Ints, Progress, Series, lagged, wander, windows
 from detection.settings import MSTUADSettings
+from detection.spikes import Spikes
 
 _GRAPH_ROWS = 12
+_CERTAIN = 2.0  # log odds
+_HEAVIEST_TAILS = 7.0  # the 99th percentile of the errors over their median; 3.8 if normal
+_MOST_WANDER = 0.04
 _TRUSTS = (0.0, 0.25, 0.5, 1.0)
 
 
@@ -35,6 +38,8 @@ class Forecast:
         self.mean = reference.linear.predict(self.history)
         self.sd = np.sqrt(np.diag(reference.linear.covariance))
         self.error = (data.z - self.mean) / self.sd
+        z = np.where(data.measured, data.z, self.history.filled * data.censored)
+        self.departure = np.nan_to_num(reference.scale.restore(z, series) - reference.scale.restore(0.0, series))
         steps = np.stack([self.history.filled, np.where(data.measured, np.abs(self.error) - 0.8, 0.0)], axis=-1)
         self.earlier = lagged(np.arcsinh(steps), 1)
         # Graphs change slowly and cost most of the time, so rows share them. Taking the window that ends at the most
@@ -53,25 +58,34 @@ class Forecast:
 class PredictionScorer(Scorer):
     """Scores are the log odds that an event is under way."""
 
-    slope = 1.0
     settings: MSTUADSettings
+
+    @property
+    def slope(self) -> float | None:
+        return None if self.learned["doubt"][0] > 0.5 else 1.0
 
     def make_network(self, variables: int) -> nn.Module:
         return Corrector(variables, self.settings)
 
     def context(self) -> int:
-        return SHARE_ROWS + linear.LOOKBACK + _GRAPH_ROWS + self.settings.window + changes.MEMORY
+        errors = linear.LOOKBACK + _GRAPH_ROWS + self.settings.window + 1
+        return SHARE_ROWS + max(errors + changes.MEMORY, errors + excursions.ERROR_LOOKBACK, excursions.LOOKBACK)
 
     def fit(self, history: Training, progress: Progress) -> None:
-        forecast = Forecast(history.series, self.reference)
-        self.learned = {"trust": np.zeros(2)}
+        forecast, usable = Forecast(history.series, self.reference), history.fitted | history.held_out
+        trust = np.zeros(2)
         if self.settings.network:
             rows = self.sample(history.fitted & history.calm)
             kind = forecast.data.measured[rows].astype(np.int8) - forecast.data.censored[rows]
             self.train([*self._inputs(forecast, rows), forecast.error[rows], kind], progress)
-            self.learned["trust"] = self._earned_trust(forecast, self.sample(history.held_out & history.calm))
+            trust = self._earned_trust(forecast, self.sample(history.held_out & history.calm))
         evidence = self.reference.evidence(forecast.data)
-        self.learned |= asdict(Tails.fit(evidence, history.fitted | history.held_out))
+        self.learned = {
+            "trust": trust,
+            "doubt": np.array([_doubt(forecast, evidence, usable)]),
+            **asdict(Spikes.fit(evidence, usable)),
+            **asdict(Excursions.fit(forecast.departure, evidence, usable)),
+        }
 
     def score(self, series: Series) -> Scored:
         forecast = Forecast(series, self.reference)
@@ -79,15 +93,16 @@ class PredictionScorer(Scorer):
         if self.learned["trust"].any():
             correction = self._correction(forecast, np.arange(len(series))) * self.learned["trust"]
         evidence = weigh(forecast.data, self.reference.linear, forecast.history, *forecast.corrected(correction))
-        odds = changes.event_odds(evidence, Targets.of(self.reference.linear))
-        odds += Tails(self.learned["width"], self.learned["freedom"]).odds(evidence)
+        spikes, beyond = (kind(*(self.learned[f.name] for f in fields(kind))) for kind in (Spikes, Excursions))
+        named = changes.event_odds(evidence, Targets.of(self.reference.linear)) + spikes.odds(evidence)
+        odds = _tempered(named, self.learned["doubt"][0]) + beyond.odds(forecast.departure, evidence)
         return Scored(np.log(odds.sum(axis=1)), odds, evidence)
 
     def _inputs(self, forecast: Forecast, rows: Ints) -> list[NDArray[Any]]:
         batch = windows(forecast.earlier, rows, self.settings.window)
         ends, shared = np.unique(forecast.graph_rows[rows], return_inverse=True)
         levels = windows(forecast.earlier[..., 0], ends, self.settings.window)
-        edges = window_graphs(levels, self.settings, self.runtime.mic_backend, torch.get_num_threads())
+        edges = window_graphs(levels, self.settings, self.runtime.mic_backend, self.runtime.threads)
         return [batch, forecast.now[rows], edges[shared]]
 
     def _correction(self, forecast: Forecast, rows: Ints) -> Floats:
@@ -110,3 +125,20 @@ class PredictionScorer(Scorer):
             return float(np.maximum(log_likelihood(data, mean + offset * widen, sd * widen), -10).sum())
 
         return np.array(max(product(_TRUSTS, repeat=2), key=fit))
+
+
+def _doubt(forecast: Forecast, evidence: Evidence, use: Bools) -> float:
+    """From 0 to 1: how badly the history breaks the filter's premise of normal errors around a settled level."""
+    sizes = np.abs(evidence.surprise[use][forecast.data.measured[use]])
+    middle, far = np.quantile(sizes, [0.5, 0.99]) if sizes.size else (1.0, 1.0)
+    tails = (far + 1e-6) / (middle + 1e-6) / _HEAVIEST_TAILS
+    wandering = wander(forecast.history.filled).max() / _MOST_WANDER
+    return float(np.clip(np.log(max(tails**2, wandering)), 0, 1))
+
+
+def _tempered(odds: Floats, doubt: float) -> Floats:
+    """No model is right enough for odds of millions, so their log grows slowly past certainty; doubt lowers it."""
+    total = odds.sum(axis=1, keepdims=True)
+    log_odds = np.log(total)
+    log_odds = np.minimum(log_odds, _CERTAIN) + np.log1p(np.maximum(log_odds - _CERTAIN, 0))
+    return odds / total * np.exp(log_odds * (1 - 0.8 * doubt) - 9 * doubt)

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_ndtr, ndtri
+from scipy.ndimage import minimum_filter1d
+from scipy.special import log_ndtr, ndtr, ndtri
 
 from detection.series import DAYS_PER_YEAR, Bools, Floats, Ints, Series, trailing_sum
 
 SHARE_ROWS = 12  # how far back the share of non-detects looks, to guess a limit that the file does not give
+_COARSER = ((3, 0.9), (SHARE_ROWS, 0.45))  # rows, and the part of the usual detections that must be gone
 _KNEES = (0.01, 0.1, 0.3, 1.0, 3.0, 100.0)  # times the median: from logarithmic to linear
 _USUAL_SPREAD = 0.6  # of log concentrations; the prior where too few readings were measured
 _MIN_SEASON_DAYS = 540
@@ -63,10 +65,7 @@ class Scale:
         values = np.where(vague, self.lowest, series.values)
         z = (np.arcsinh(values / self.knee) - self._level(series)) / self.spread
         if vague.any():
-            # A run of non-detects without a limit more likely means a coarser method than cleaner food.
-            tested = trailing_sum(measured | censored, SHARE_ROWS)
-            expected = trailing_sum(np.where(vague, 1.0, 0.0), SHARE_ROWS) / (tested + 1)
-            z = np.where(vague, np.maximum(z, ndtri(np.clip(expected, 1e-3, 1 - 1e-3))), z)
+            z = _guess_limits(z, vague, measured)
         return Standardised(np.where(measured | censored, np.clip(z, -1e4, 1e4), 0.0), measured, censored, series.days)
 
     def restore(self, z: Floats | float, series: Series) -> Floats:
@@ -76,6 +75,21 @@ class Scale:
 
     def _level(self, series: Series) -> Floats:
         return _season(series.days, len(series)) @ self.level
+
+
+def _guess_limits(z: Floats, vague: Bools, measured: Bools) -> Floats:
+    """A run of non-detects without a limit more likely means a coarser method than cleaner food.
+
+    Where they are much commoner than the usual limit explains, the limit is taken to be the lowest recent reading.
+    """
+    usual, guessed = ndtr(z), np.where(vague, np.maximum(z, -0.5), z)  # never a surprise in itself
+    for rows, excess in _COARSER:
+        tested = trailing_sum(vague | measured, rows)
+        share = trailing_sum(vague, rows) / np.maximum(tested, 1)
+        coarser = vague & (usual < 0.6) & (share - usual > excess * (1 - usual))
+        lowest = minimum_filter1d(np.where(measured, z, 3.0), rows, axis=0, origin=(rows - 1) // 2, mode="nearest")
+        guessed = np.where(coarser, np.maximum(z, np.maximum(lowest, ndtri(share.clip(0.01, 0.9)))), guessed)
+    return guessed
 
 
 def _season(days: Ints | None, rows: int) -> Floats:

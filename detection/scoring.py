@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -23,6 +23,7 @@ class Runtime:
     seed: int
     device: torch.device
     mic_backend: str
+    threads: int
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,19 @@ class Scored:
 class Scorer(ABC):
     """A network with whatever else it learns (`learned`), and the way from its output to scores."""
 
-    slope: float | None = None  # of the tail of ordinary scores, if known
     settings: Settings
+    large: ClassVar[bool] = False  # whether the network is big enough to use several threads
 
     def __init__(self, settings: Settings, runtime: Runtime, reference: Reference) -> None:
         self.settings, self.runtime, self.reference = settings, runtime, reference
         self.learned: dict[str, Floats] = {}
         variables = len(reference.scale.knee)
         self.network = training.build(lambda: self.make_network(variables), runtime.seed, runtime.device)
+
+    @property
+    def slope(self) -> float | None:
+        """Of the exponential tail of ordinary scores, where theory gives it."""
+        return None
 
     @abstractmethod
     def make_network(self, variables: int) -> nn.Module: ...

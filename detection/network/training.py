@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 
 from detection.errors import Unavailable
 from detection.series import Floats, Ints, Progress
 
 DEVICES = ("auto", "cpu", "cuda")
+_THREAD_POOLS = ThreadpoolController()
 _GLOBAL_SEED = threading.Lock()
 
 
@@ -23,6 +25,18 @@ def choose_device(name: str) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise Unavailable("The device is set to cuda, but torch finds no usable GPU.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def limited_threads(threads: int) -> Iterator[None]:
+    """Small operations gain nothing from more threads, whose spinning makes them crawl beside another busy process."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @contextmanager

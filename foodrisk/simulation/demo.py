@@ -16,16 +16,17 @@ _MILLS, _LABORATORIES = 36, 4
 _COUPLINGS = (("Cr", "DON", 0.88), ("Pb", "Hg", 0.88), ("As", "Cd", 0.78), ("OTA", "AFB1", 0.75))
 _REPEAT_OFFENDERS = {6: ("DON", 9), 18: ("Cd", 6), 22: ("ZEN", 4)}  # mill: its hazard, and how often it fails
 _CHANCE_FAILURES = ("DON", "DON", "DON", "DON", "DON", "Pb", "Pb", "Cr", "OTA", "ZEN")
+_RECENT_FAILURES = (("DON", 6, 27), ("ZEN", 22, 12), ("DON", 6, 5))  # hazard, mill, days before today
 # Kind, hazard, days before today on which it starts and ends, and size.
 _PLANTED: tuple[tuple[EventKind, str, int, int, float], ...] = (
     ("shift", "ZEN", 1420, 1400, 2.0),
     ("drift", "OTA", 1050, 1025, 3.0),
     ("invert", "As", 760, 740, 0.0),
     ("shift", "Pb", 480, 462, 1.8),
-    ("spike", "BaP", 205, 205, 3.4),
     ("decouple", "Hg", 150, 124, 0.0),
-    ("spike", "AFB1", 96, 96, 3.8),
-    ("invert", "DON", 68, 48, 0.0),
+    ("spike", "BaP", 84, 84, 4.5),
+    ("invert", "DON", 72, 52, 0.0),
+    ("spike", "AFB1", 36, 36, 3.8),
     ("drift", "Cd", 24, 1, 3.0),
 )
 
@@ -57,7 +58,11 @@ def demo_csv(today: date) -> bytes:
     failing += [(hazard, int(rng.integers(_MILLS))) for hazard in _CHANCE_FAILURES]
     free = [row for row in range(_ROWS) if all(not event.first - 15 < row < event.last + 15 for event in planted)]
     failures = []
-    for row, (hazard, mill) in zip(rng.choice(free, len(failing), replace=False).tolist(), failing, strict=True):
+    rows = rng.choice(free, len(failing), replace=False).tolist()
+    for hazard, mill, days in _RECENT_FAILURES:
+        failing.append((hazard, mill))
+        rows.append(int(np.searchsorted(dates, np.datetime64(today) - days)))
+    for row, (hazard, mill) in zip(rows, failing, strict=True):
         mills[row] = mill
         failures.append(Event("spike", COLUMN[hazard], row, row, rng.uniform(1.03, 1.5)))
 
