@@ -1,0 +1,1 @@
+"""Speed and detection benchmarks. They run from a checkout, after `python run.py setup`."""
