@@ -55,7 +55,7 @@ def _follow(alert: Alert, found: Alert) -> AuditEntry.Action | None:
         alert.status = Alert.Status.OPEN
     elif alert.status == Alert.Status.CLOSED and alert.is_legal and _is_new_failure(alert, found):
         alert.status, alert.resolution, alert.version = Alert.Status.OPEN, "", alert.version + 1
-        action = AuditEntry.Action.ALERT_REOPENED
+        alert.notified_at, action = None, AuditEntry.Action.ALERT_REOPENED
     for name in FINDINGS:
         setattr(alert, name, getattr(found, name))
     alert.standing, alert.backfilled = True, alert.backfilled and found.backfilled

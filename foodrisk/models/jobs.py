@@ -15,6 +15,7 @@ FAILURES = {
     "unavailable": N_("The worker cannot do this as it is set up: %(detail)s"),
     "model_damaged": N_("The model's file has been damaged or replaced. Train another model and activate it."),
     "unreadable": N_("The file could not be read."),
+    "undelivered": N_("The notification target %(target)s did not take the message. It will be tried again."),
     "stalled": N_("The worker stopped answering."),
     "crashed": N_("The work stopped on an unexpected error (%(error)s). The worker's log has the details."),
 }

@@ -7,12 +7,14 @@ import numpy as np
 
 from foodrisk.models import Monitor
 from foodrisk.pipeline.graphs import graph_of, rounded
+from foodrisk.queries.coupling import usual_graph
 from foodrisk.queries.series import day_back, load_series
 from foodrisk.series import Series
 
 WINDOW = 60
 MIN_WINDOW, MAX_WINDOW = 20, 120
 HISTORY_WINDOWS = 40
+USUAL_WINDOWS = 5
 
 
 def window_on(monitor: Monitor, day: date | None, steps: int) -> Series:
@@ -23,6 +25,13 @@ def window_on(monitor: Monitor, day: date | None, steps: int) -> Series:
 
 def graph_on(monitor: Monitor, day: date | None = None, window: int = WINDOW) -> dict[str, Any]:
     return graph_of(window_on(monitor, day, window))
+
+
+def now_and_usually(monitor: Monitor, day: date | None, window: int) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    """The graph on a day, and the one that the windows before it agree on, if there are any."""
+    series = window_on(monitor, day, window * (USUAL_WINDOWS + 1))
+    earlier = [graph_of(series[end - window : end]) for end in range(len(series) - window, window - 1, -window)]
+    return graph_of(series[-window:]), usual_graph(earlier[::-1]) if earlier else None
 
 
 def pair_history(

@@ -10,6 +10,7 @@ from foodrisk.actions.uploads import withdraw_upload
 from foodrisk.models import Job, Monitor, TrainedModel
 from foodrisk.pipeline import training
 from foodrisk.pipeline.coupling import graph_on, pair_history
+from foodrisk.pipeline.outlook import outlook
 from tests.support import as_csv, flour_table, run_jobs, send
 
 pytestmark = pytest.mark.django_db
@@ -117,3 +118,17 @@ def test_the_graph_shows_the_planted_coupling_without_a_model():
     pair = pair_history(monitor, "Cr", "DON")
     assert pair["points"][-1]["values"] == TABLE.loc[299, ["Cr (mg/kg)", "DON (ug/kg)"]].tolist()
     assert all(edge["significant"] for edge in pair["history"])
+
+
+def test_the_outlook_of_the_chosen_rate_is_what_was_raised(monitor):
+    add(TABLE[600:])
+    rates = {each.alerts_per_year: each for each in outlook(monitor)}
+    assert rates[4].episodes == [(start, end) for _, start, end, _ in state(monitor)[1]]
+    assert rates[1].days_in_alert <= rates[4].days_in_alert < rates[24].days_in_alert
+
+
+def test_a_damaged_model_file_scores_nothing_and_says_so(monitor):
+    TrainedModel.objects.update(sha256="0" * 64)
+    add(TABLE[600:])
+    assert monitor.scores.count() == 600
+    assert "damaged" in monitor.jobs.latest("id").message
