@@ -2,8 +2,12 @@
 
 import secrets
 import tempfile
+from datetime import timedelta
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -29,9 +33,42 @@ def _generated_secret(path: Path) -> str:
     return path.read_text()
 
 
+def _choice(name: str, default: str, *others: str) -> str:
+    value = env.str(name, "").lower() or default
+    if value not in (default, *others):
+        raise SystemExit(f"{name} is {value!r}; it must be one of {', '.join((default, *others))}.")
+    return value
+
+
+def _seconds(name: str, default: float) -> float:
+    try:
+        return float(env.str(name, "") or default)
+    except ValueError:
+        raise SystemExit(f"{name} must be a number of seconds.") from None
+
+
 SECRET_KEY = env.str("FOODRISK_SECRET_KEY", "") or _generated_secret(DATA_DIR / "secret-key")
 DEBUG = False
-ALLOWED_HOSTS = env.list("FOODRISK_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+
+# Addresses
+
+PUBLIC_URL = env.str("FOODRISK_PUBLIC_URL", "").strip().rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise SystemExit("FOODRISK_PUBLIC_URL must be a scheme and a host with no path, such as https://foodrisk.example.")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.str("FOODRISK_ALLOWED_HOSTS", "").replace(",", " ").split()]
+if _public.hostname:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.lower()]
+
+# An https address means that a proxy ends TLS. The web server takes the client's address and scheme from it alone.
+BEHIND_TLS = _public.scheme == "https"
+TRUSTED_PROXY = env.str("FOODRISK_TRUSTED_PROXY", "") or "127.0.0.1"
+if BEHIND_TLS:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = True, _public.netloc, ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "foodrisk",
@@ -40,12 +77,15 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     *api.API_APPS,
 ]
 
 MIDDLEWARE = [
+    *api.API_MIDDLEWARE,
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "foodrisk.web.assets.StaticFiles",
+    "foodrisk.api.metrics.observe_requests",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -55,6 +95,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "foodrisk.urls"
@@ -88,10 +129,28 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; PRAGMA mmap_size=1073741824",
     }
+else:
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 5,
+        # A machine that loses power while it is its turn to write would otherwise hold everyone up for hours.
+        "options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "foodrisk.storage.Folder"},
+    "staticfiles": {"BACKEND": "foodrisk.web.assets.Fingerprinted"},
+}
+if _bucket := env.str("FOODRISK_S3_BUCKET", ""):
+    if not (find_spec("storages") and find_spec("boto3")):
+        raise SystemExit("FOODRISK_S3_BUCKET needs the s3 extra: pip install '.[s3]'")
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": _bucket, "endpoint_url": env.str("FOODRISK_S3_ENDPOINT", "") or None},
+    }
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [environment.ASSET_DIR / "static", ("plotly", str(files("plotly") / "package_data"))]
@@ -101,10 +160,22 @@ WHITENOISE_USE_FINDERS = True
 
 # Apprise addresses, separated by spaces. Only the operator can name them, so users cannot aim requests anywhere.
 NOTIFY_URLS = env.str("FOODRISK_NOTIFY_URLS", "").split()
-PUBLIC_URL = env.str("FOODRISK_PUBLIC_URL", "").rstrip("/")
+NOTIFY_LANGUAGE = _choice("FOODRISK_NOTIFY_LANGUAGE", "en", "zh-hans")
+
+HEARTBEAT_SECONDS = _seconds("FOODRISK_HEARTBEAT_SECONDS", 5)
+STALL_SECONDS = _seconds("FOODRISK_STALL_SECONDS", 30)
+if not 0 < 3 * HEARTBEAT_SECONDS <= STALL_SECONDS:
+    raise SystemExit(
+        "FOODRISK_STALL_SECONDS must be at least three times FOODRISK_HEARTBEAT_SECONDS, and both above 0."
+    )
 
 EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+if CELERY_BROKER_URL.startswith("redis"):
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
+elif CELERY_BROKER_URL.startswith("sqla+"):
+    # kombu keeps a connection each time that it finds the file locked, which would exhaust a bounded pool.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_overflow": -1}
 
 # Signing in
 
@@ -116,6 +187,19 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
+
+AUTHENTICATION_BACKENDS = ["foodrisk.web.throttling.Throttle", "django.contrib.auth.backends.ModelBackend"]
+# By the pair: by address alone a stranger could lock out a whole office, and by name alone anyone from anywhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_DISABLE_ACCESS_LOG = True
+# People type passwords into the name field, so names stay out of the log.
+AXES_SENSITIVE_PARAMETERS = ["username"]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -137,13 +221,31 @@ SPECTACULAR_SETTINGS = api.SPECTACULAR_SETTINGS
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [environment.ASSET_DIR / "locale"]
-TIME_ZONE = env.str("FOODRISK_TIME_ZONE", "Asia/Shanghai")
+TIME_ZONE = env.str("FOODRISK_TIME_ZONE", "") or "Asia/Shanghai"
 
+# Logs
+
+LOG_FORMAT = _choice("FOODRISK_LOG_FORMAT", "plain", "json")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": "%(levelname)s %(name)s %(process)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"foodrisk": {"level": "INFO"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "foodrisk": {"level": _choice("FOODRISK_LOG_LEVEL", "info", "debug", "warning", "error").upper()},
+        # A line for each request suits a log collector, and would bury the sign-in lines in a terminal.
+        "foodrisk.requests": {"level": "NOTSET" if LOG_FORMAT == "json" else "WARNING"},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -1,9 +1,9 @@
 """What a Celery worker does when it is woken."""
 
 from foodrisk.celery import RUN_JOB, app
-from foodrisk.pipeline.runner import run_job
+from foodrisk.pipeline.duty import DUTY
 
 
 @app.task(name=RUN_JOB)
 def run(job_id: int) -> None:
-    run_job(job_id)
+    DUTY.run(job_id)

@@ -5,19 +5,21 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from foodrisk.actions.ledger import ActionError, record, writing
-from foodrisk.celery import RUN_JOB, app
+from foodrisk.celery import RUN_JOB, app, connect
 from foodrisk.models import Actor, AuditEntry, Job, Monitor, Upload
 
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 4
-STALLED_AFTER = timedelta(seconds=30)
-WAKE_AGAIN_AFTER = timedelta(seconds=15)
+STALLED_AFTER = timedelta(seconds=settings.STALL_SECONDS)
+WAKE_AGAIN_AFTER = STALLED_AFTER / 2
 
 
 def enqueue(kind: Job.Kind, *, upload: Upload | None = None, monitor: Monitor | None = None, **params: Any) -> Job:
@@ -32,7 +34,7 @@ def enqueue(kind: Job.Kind, *, upload: Upload | None = None, monitor: Monitor | 
 
 def wake(job: Job) -> bool:
     try:
-        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+        with connect() as broker:
             app.send_task(RUN_JOB, [job.pk], queue=job.queue, connection=broker)
     except Exception as error:  # Each transport raises its own kinds.
         log.warning("The broker did not take job %s; the scheduler will offer it again: %s", job.pk, error)
@@ -40,11 +42,24 @@ def wake(job: Job) -> bool:
     return True
 
 
+def attempt_of(job: Job) -> QuerySet[Job]:
+    """The job's row, for as long as the attempt that `job` describes holds it."""
+    return Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING, attempts=job.attempts, started_at=job.started_at)
+
+
+def hand_back(job: Job) -> None:
+    """Leave a running job to the next worker. It is no fault of the job's, so the attempt is not counted."""
+    wake_at = timezone.now() + WAKE_AGAIN_AFTER
+    if attempt_of(job).update(status=Job.Status.QUEUED, attempts=F("attempts") - 1, wake_at=wake_at):
+        log.info("Job %s was handed back", job)
+        wake(job)
+
+
 def give_up_or_retry(job: Job, failure: dict[str, Any], *, retry: bool) -> None:
     """End a running job's attempt, if that attempt still holds it."""
     now = timezone.now()
     with writing():
-        attempt = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING, attempts=job.attempts)
+        attempt = attempt_of(job)
         if retry and job.attempts < MAX_ATTEMPTS:
             attempt.update(status=Job.Status.QUEUED, failure=failure, wake_at=now + timedelta(seconds=2**job.attempts))
         elif attempt.update(status=Job.Status.FAILED, failure=failure, finished_at=now) and job.kind == Job.Kind.IMPORT:
@@ -63,12 +78,17 @@ def _fail_upload(upload: Upload) -> None:
 def sweep() -> None:
     """Take back jobs whose worker went silent, and wake a worker for those that still wait."""
     now = timezone.now()
-    for job in Job.objects.filter(status=Job.Status.RUNNING, heartbeat_at__lt=now - STALLED_AFTER):
-        give_up_or_retry(job, {"code": "stalled"}, retry=True)
+    silent = Job.objects.filter(status=Job.Status.RUNNING, heartbeat_at__lt=now - STALLED_AFTER)
+    if silent.exists():
+        with writing():
+            # Read again in turn: a heartbeat cannot be seen while its worker is in the middle of a long write.
+            for job in silent:
+                log.warning("Job %s has stalled, and is taken from its worker", job)
+                give_up_or_retry(job, {"code": "stalled"}, retry=True)
     for job in Job.objects.filter(status=Job.Status.QUEUED, wake_at__lte=now).order_by("id"):
         if not wake(job):
             break
-        Job.objects.filter(pk=job.pk).update(wake_at=now + WAKE_AGAIN_AFTER)
+        Job.objects.filter(pk=job.pk, wake_at=job.wake_at).update(wake_at=now + WAKE_AGAIN_AFTER)
 
 
 def cancel_job(*, actor: Actor, job: Job) -> None:

@@ -8,17 +8,30 @@ from importlib import import_module
 STANDALONE = {
     "label": "foodrisk.management.label",
     "detect": "foodrisk.management.detect",
+    "evaluate": "foodrisk.management.evaluate",
 }
 
 USAGE = """\
 usage: foodrisk COMMAND [options]
 
-  serve            run the web server and the workers
-  label FILE       print each reading's verdict (no database)
-  detect FILE      train, score and print alerts as JSON (no database)
-  load FILE        import a file into a dataset
-  createkey NAME   make an API key
-  changepassword   set a user's password
+Working with files
+  label FILE            print each reading's verdict (no database)
+  detect FILE           train, score and print alerts as JSON (no database)
+  evaluate              measure how well the detectors work (no database)
+  load FILE             import a file into a dataset
+
+Running
+  serve                 run everything: web server, workers and scheduler
+  web                   run the web server alone
+  worker                run one worker
+  scheduler             run the scheduler alone
+
+Looking after it
+  createkey NAME        make an API key
+  changepassword NAME   set a user's password
+  health                check the database, the broker and the workers
+  backup FILE           save the database, uploads and models, even while running
+  restore FILE          fill an empty installation from a backup
 
 `foodrisk COMMAND --help` lists a command's options, and `foodrisk help` Django's own commands."""
 

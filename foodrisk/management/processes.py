@@ -34,7 +34,7 @@ class Workers:
                 process.kill()
 
     def _watch(self) -> None:
-        while not self._stopping.wait(2):
+        while not self._stopping.wait(1):
             for queue, process in self._processes.items():
                 if process.poll() is not None:
                     log.warning("The %s worker ended with status %s; starting another", queue, process.returncode)

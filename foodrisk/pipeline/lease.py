@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import Error, connection
 from django.db.models import F
 from django.utils import timezone
 
+from foodrisk.actions.jobs import attempt_of
 from foodrisk.actions.ledger import writing
 from foodrisk.models import Job, Revision
 
 log = logging.getLogger(__name__)
-
-HEARTBEAT_SECONDS = 5
 
 T = TypeVar("T")
 
@@ -34,11 +34,11 @@ class JobFailed(Exception):
 
 
 class Lease:
-    """Each attempt has its own number, so a worker that was taken for dead can no longer write."""
+    """Each attempt has its own number and starting time, so a worker that was taken for dead can no longer write."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self._held = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING, attempts=job.attempts)
+        self._held = attempt_of(job)
         self._reported_at = 0.0
 
     @classmethod
@@ -48,7 +48,7 @@ class Lease:
         if job and Job.objects.filter(pk=job_id, status=Job.Status.QUEUED, attempts=job.attempts).update(
             status=Job.Status.RUNNING, attempts=F("attempts") + 1, progress=0, started_at=now, heartbeat_at=now
         ):
-            job.attempts += 1
+            job.attempts, job.started_at = job.attempts + 1, now
             return cls(job)
         return None
 
@@ -63,6 +63,7 @@ class Lease:
         with writing() as revision:
             self._renew()
             yield revision
+            self._held.update(heartbeat_at=timezone.now())
 
     @contextmanager
     def writing_after(self, plan: Callable[[], T]) -> Iterator[tuple[T, int]]:
@@ -88,7 +89,7 @@ class Lease:
             thread.join()
 
     def _beat(self, stopped: threading.Event) -> None:
-        while not stopped.wait(HEARTBEAT_SECONDS):
+        while not stopped.wait(settings.HEARTBEAT_SECONDS):
             try:
                 self._held.update(heartbeat_at=timezone.now())
             except Error as error:
