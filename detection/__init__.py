@@ -14,29 +14,37 @@ from detection.series import MIN_ROWS
 from detection.threshold import EPISODE_GAP, episode_spans
 
 if TYPE_CHECKING:
+    from detection.baselines import Mahalanobis
     from detection.detector import Detector
     from detection.episodes import Assessment, Episode
     from detection.loading import load
+    from detection.msdg import MSDG
     from detection.mstuad import MSTUAD
+    from detection.planting import plant_events
     from detection.trend import days_to_reach
 
 _LAZY = {
     "Assessment": "episodes",
     "Detector": "detector",
     "Episode": "episodes",
+    "MSDG": "msdg",
     "MSTUAD": "mstuad",
+    "Mahalanobis": "baselines",
     "days_to_reach": "trend",
     "load": "loading",
+    "plant_events": "planting",
 }
 
 __all__ = [
     "EPISODE_GAP",
     "MIN_ROWS",
+    "MSDG",
     "MSTUAD",
     "Assessment",
     "CouplingGraph",
     "Detector",
     "Episode",
+    "Mahalanobis",
     "TooLittleHistory",
     "Unavailable",
     "coupling_graph",
@@ -44,6 +52,7 @@ __all__ = [
     "episode_spans",
     "load",
     "mic_windows",
+    "plant_events",
 ]
 
 

@@ -1,14 +1,16 @@
 """Reading a saved model. Nothing in the file is ever run."""
 
 import json
+from collections.abc import Callable
 
 import safetensors
 import safetensors.numpy
 
 from detection.detector import FORMAT_VERSION, Detector
+from detection.msdg import MSDG
 from detection.mstuad import MSTUAD
 
-DETECTORS: dict[str, type[MSTUAD]] = {MSTUAD.name: MSTUAD}
+DETECTORS: dict[str, Callable[..., Detector]] = {MSTUAD.name: MSTUAD, MSDG.name: MSDG}
 
 
 def load(data: bytes, *, device: str = "auto", mic_backend: str = "builtin") -> Detector:

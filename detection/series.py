@@ -51,6 +51,12 @@ class Series:
         return Series(self.values[rows], self.censored[rows], None if self.days is None else self.days[rows])
 
     @property
+    def keywords(self) -> dict[str, Any]:
+        """These rows as the arguments of `fit` and `score`."""
+        dates = None if self.days is None else self.days.astype("datetime64[D]")
+        return {"values": self.values, "censored": self.censored, "dates": dates}
+
+    @property
     def variables(self) -> int:
         return int(self.values.shape[1])
 

@@ -10,10 +10,11 @@ import pytest
 import torch
 
 import detection
-from detection import MSTUAD, TooLittleHistory, Unavailable
+from detection import MSDG, MSTUAD, TooLittleHistory, Unavailable
 
 DETECTORS = {
     "default": partial(MSTUAD, steps=30, device="cpu"),
+    "msdg": partial(MSDG, steps=5, hidden=8, device="cpu"),
     "paper": partial(MSTUAD, "paper", steps=2, batch=16, examples=64, latent=4, window=8, device="cpu"),
 }
 

@@ -1,0 +1,3 @@
+from detection.evaluation.command import main
+
+raise SystemExit(main())
