@@ -47,7 +47,9 @@ class Server:
 
     def __enter__(self):
         self.start()
-        self.password = re.search(r"password: (\S+)", self.log.read_text())[1]
+        # A restored installation has its users already.
+        printed = re.search(r"password: (\S+)", self.log.read_text())
+        self.password = printed and printed[1]
         self.api.headers["Authorization"] = "Bearer " + self.run("createkey", "tests", "--scope", "write").split()[-1]
         return self
 
@@ -56,24 +58,26 @@ class Server:
         print(self.log.read_text())
 
     def start(self):
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                [*self.command, "serve", "--port", str(self.port), *self.options],
-                env=self.environment,
-                cwd=self.folder,
-                stdout=log,
-                stderr=subprocess.STDOUT,
-            )
+        self.process = self.launch("serve", "--port", str(self.port), *self.options)
         wait_for(self._answers)
+
+    def launch(self, *arguments, **how):
+        """Start a command that goes on running, with its output in the log."""
+        with self.log.open("a") as log:
+            how |= {"env": self.environment, "cwd": self.folder, "stdout": log, "stderr": subprocess.STDOUT}
+            return subprocess.Popen([*self.command, *arguments], **how)
 
     def stop(self):
         self.process.terminate()
         self.process.wait(60)
 
-    def run(self, *arguments):
-        done = subprocess.run(
+    def attempt(self, *arguments):
+        return subprocess.run(
             [*self.command, *arguments], env=self.environment, cwd=self.folder, capture_output=True, text=True
         )
+
+    def run(self, *arguments):
+        done = self.attempt(*arguments)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
