@@ -58,6 +58,9 @@ def network_chart(
     plot = theme.plot(
         traces, height=360, xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, meta={"narrow": {"height": 320}}
     )
+    if not edges:
+        text = _("No clear coupling") if edges_of(graph) else _("Too few results to compare")
+        plot["layout"]["annotations"] = [{"text": text, "x": 0, "y": 0, "showarrow": False}]
     rows: list[list[str | Link]] = [
         [
             Link(" – ".join(pair), address(pair)),

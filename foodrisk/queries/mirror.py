@@ -12,6 +12,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
+from pandas.api.types import union_categoricals
 
 from foodrisk.models import Revision, Sample
 from foodrisk.models.samples import RATIO_FIELDS
@@ -23,7 +24,7 @@ TYPES = {
     "day": "datetime64[s]",
     **dict.fromkeys(TEXTS, "category"),
     **dict.fromkeys(("notice", "withdrawn"), "bool"),
-    **dict.fromkeys(("judged_mask", "failed_mask"), "int32"),
+    **dict.fromkeys(("tested_mask", "judged_mask", "failed_mask"), "int32"),
     **dict.fromkeys(("peak_ratio", *RATIO_FIELDS.values()), "float64"),
 }
 ROWS_AT_ONCE = 100_000
@@ -38,7 +39,9 @@ class Mirror:
         self._revision, self._table = -1, _typed([])
 
     def table(self) -> pd.DataFrame:
-        """Every sample in order of id, those of removed datasets perhaps among them."""
+        """Every sample, those of removed datasets perhaps among them."""
+        if Revision.latest() == self._revision:
+            return self._table
         with self._lock:
             # Read first: a write that lands during the fetch is then fetched again next time.
             revision = Revision.latest()
@@ -46,10 +49,13 @@ class Mirror:
                 self.forget()
             if revision != self._revision:
                 if changed := _fetch(Sample.objects.filter(revision__gt=self._revision)):
-                    table = pd.concat([self._table, *changed]).drop_duplicates("id", keep="last")
-                    self._table = table.sort_values("id", ignore_index=True).astype(TYPES)
+                    self._table = _joined(self._table, changed)
                 self._revision = revision
             return self._table
+
+    def recent_table(self) -> pd.DataFrame:
+        """The same, but not waiting for another request's refresh."""
+        return self._table if self._lock.locked() and len(self._table) else self.table()
 
 
 def table_of(samples: QuerySet[Sample]) -> pd.DataFrame:
@@ -62,12 +68,13 @@ def table_of(samples: QuerySet[Sample]) -> pd.DataFrame:
         cursor.execute(*query)
         ids = np.fromiter((row[0] for row in cursor.fetchall()), dtype="int64")
     table = MIRROR.table()
-    return table[np.isin(table["id"], ids)]
+    wanted = np.isin(table["id"], ids)
+    return table if wanted.all() else table[wanted]
 
 
 def names_in(column: str, dataset_ids: list[int]) -> list[str]:
     """The foods, regions or stages that some datasets hold."""
-    table = MIRROR.table()
+    table = MIRROR.recent_table()
     held = table[column][np.isin(table["dataset_id"], dataset_ids) & ~table["withdrawn"].to_numpy()]
     return sorted(name for name in held.unique() if name)
 
@@ -78,6 +85,14 @@ def _fetch(samples: QuerySet[Sample]) -> list[pd.DataFrame]:
     with connection.cursor() as cursor:
         cursor.execute(*query.sql_with_params())
         return [_typed(rows) for rows in iter(lambda: cursor.fetchmany(ROWS_AT_ONCE), [])]
+
+
+def _joined(table: pd.DataFrame, changed: list[pd.DataFrame]) -> pd.DataFrame:
+    outdated = np.isin(table["id"], np.concatenate([part["id"] for part in changed]))
+    parts = [part for part in (table[~outdated] if outdated.any() else table, *changed) if len(part)]
+    # Joined as categories; `concat` would turn them into text wherever two parts' names differ.
+    texts = {name: union_categoricals([part[name] for part in parts]) for name in TEXTS}
+    return pd.concat([part.drop(columns=list(TEXTS)) for part in parts], ignore_index=True).assign(**texts)
 
 
 def _typed(rows: list[tuple[object, ...]]) -> pd.DataFrame:

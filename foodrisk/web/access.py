@@ -9,6 +9,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponseBase
+from django.views.decorators.http import require_http_methods
 
 from foodrisk.actions.ledger import ActionError
 from foodrisk.models import User
@@ -18,23 +19,30 @@ class Request(HttpRequest):
     """A request that has passed the sign-in middleware."""
 
     user: User
+    LANGUAGE_CODE: str
 
 
 View = Callable[..., HttpResponseBase]
 
 
 def writers_only(view: View) -> View:
-    return _guarded(view, lambda user: user.can_write)
+    return _guarded(view, lambda request: request.user.can_write)
+
+
+def writers_post(view: View) -> View:
+    """For a page that everyone reads, and to which only writers send its form."""
+    guarded = _guarded(view, lambda request: request.method != "POST" or request.user.can_write)
+    return require_http_methods(["GET", "HEAD", "POST"])(guarded)
 
 
 def admins_only(view: View) -> View:
-    return _guarded(view, lambda user: user.is_admin)
+    return _guarded(view, lambda request: request.user.is_admin)
 
 
-def _guarded(view: View, allows: Callable[[User], bool]) -> View:
+def _guarded(view: View, allows: Callable[[Request], bool]) -> View:
     @wraps(view)
     def guard(request: Request, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        if not allows(request.user):
+        if not allows(request):
             raise PermissionDenied
         return view(request, *args, **kwargs)
 

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from django.contrib import messages
 from django.db.models import Q, QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -15,8 +15,10 @@ from django.views.decorators.http import require_POST, require_safe
 from foodrisk.actions.casework import MOST_AT_ONCE, review_alerts
 from foodrisk.models import Alert, Revision
 from foodrisk.queries import casework
+from foodrisk.queries.exports import alert_table
 from foodrisk.queries.filters import AlertFilter
 from foodrisk.web.access import Request, attempt, report_errors, writers_only
+from foodrisk.web.downloads import export, export_format
 from foodrisk.web.lists import offer, page_of, select
 from foodrisk.web.reviews import BulkForm
 
@@ -30,7 +32,7 @@ VIEWS = {
 
 
 @require_safe
-def alert_list(request: Request) -> HttpResponse:
+def alert_list(request: Request) -> HttpResponseBase:
     # Read before the alerts are, so that a review of "all that match" cannot reach one that was not yet there.
     revision = Revision.latest()
     selection, view = select(AlertFilter(request.GET)), _view(request)
@@ -39,6 +41,8 @@ def alert_list(request: Request) -> HttpResponse:
     offer(selection.form, "assignee", [(user.username, user.username) for user in casework.assignable_users()])
     alerts = _in_view(selection.rows, view, request)
     alerts = casework.queue(alerts) if view not in ("closed", "all") else alerts.order_by("-end", "-id")
+    if format := export_format(request):
+        return export(format, _("Alerts"), *alert_table(alerts), simulated=selection.simulated)
     page = page_of(request, alerts.prefetch_related("dataset", "assignee", "sample"))
     groups = groupby(page, lambda alert: (alert.old, alert.is_legal) if hasattr(alert, "old") else None)
     context = {

@@ -3,12 +3,10 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from foodrisk.actions.casework import review_alerts
 from foodrisk.charts.cases import episode_chart, exceedance_chart, pair_points, shares_chart
@@ -20,21 +18,19 @@ from foodrisk.queries import casework
 from foodrisk.queries.coupling import Pair, changes_between
 from foodrisk.queries.samples import readings_of
 from foodrisk.templatetags.labels import address
-from foodrisk.web.access import Request, attempt
+from foodrisk.web.access import Request, attempt, writers_post
 from foodrisk.web.lists import sample_address
 from foodrisk.web.reviews import AlertForm
 
 SAMPLES_SHOWN = 30
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@writers_post
 def alert_page(request: Request, pk: int) -> HttpResponse:
     alerts = Alert.objects.select_related("dataset", "assignee", "sample", "monitor__dataset", "model")
     alert = get_object_or_404(alerts, pk=pk)
     form, status = AlertForm(alert=alert), 200
     if request.method == "POST":
-        if not request.user.can_write:
-            raise PermissionDenied
         form, status = AlertForm(request.POST, alert=alert), 400
         if form.is_valid():
             with attempt(request):

@@ -16,14 +16,12 @@ from foodrisk.charts.names import monitor_name
 from foodrisk.charts.network import CHANGES, history_chart, matrix_chart, network_chart, scatter_chart
 from foodrisk.domain.hazards import HAZARDS
 from foodrisk.models import Monitor
-from foodrisk.pipeline.coupling import MAX_WINDOW, MIN_WINDOW, WINDOW, pair_history, window_on
-from foodrisk.pipeline.graphs import graph_of
-from foodrisk.queries.coupling import Graph, Pair, changes_between, edges_of, usual_graph
+from foodrisk.pipeline.coupling import MAX_WINDOW, MIN_WINDOW, WINDOW, now_and_usually, pair_history
+from foodrisk.queries.coupling import Pair, changes_between, edges_of
 from foodrisk.templatetags.labels import address
 from foodrisk.web.access import Request
 from foodrisk.web.lists import DayInput, sample_address
 
-USUAL_WINDOWS = 5
 WINDOWS = sorted({MIN_WINDOW, 40, WINDOW, 90, MAX_WINDOW})
 
 
@@ -87,7 +85,7 @@ def _graphs(monitor: Monitor, choice: dict[str, Any]) -> dict[str, Any]:
         return f"{base}&pair={pair[0]}-{pair[1]}#pair"
 
     base, shown = address("coupling", choice), choice["edges"]
-    current, usual = _cached(_now_and_usually, monitor, choice["date"], choice["window"])
+    current, usual = _cached(now_and_usually, monitor, choice["date"], choice["window"])
     changes = changes_between(usual, current, shown) if usual else {}
     if choice["view"] == "matrix":
         now = matrix_chart(current, _("Current coupling"), pair_address, shown)
@@ -119,12 +117,6 @@ def _cached(work: Callable[..., Any], monitor: Monitor, *arguments: object) -> A
     """Kept until the monitor's samples change, so that switching views or picking a pair recomputes nothing."""
     key = ":".join(map(str, (work.__name__, monitor.pk, monitor.revision, *arguments)))
     return cache.get_or_set(key, lambda: work(monitor, *arguments))
-
-
-def _now_and_usually(monitor: Monitor, day: date, window: int) -> tuple[Graph, Graph | None]:
-    series = window_on(monitor, day, window * (USUAL_WINDOWS + 1))
-    earlier = [graph_of(series[end - window : end]) for end in range(len(series) - window, window - 1, -window)]
-    return graph_of(series[-window:]), usual_graph(earlier[::-1]) if earlier else None
 
 
 def _pair(monitor: Monitor, choice: dict[str, Any], asked: str) -> dict[str, Any]:

@@ -36,9 +36,12 @@ class Selection:
     datasets: list[Dataset]
 
     @property
+    def simulated(self) -> bool:
+        return any(dataset.simulated for dataset in self.datasets)
+
+    @property
     def context(self) -> dict[str, Any]:
-        simulated = any(dataset.simulated for dataset in self.datasets)
-        return {"form": self.form, "filters": self.filters, "datasets": self.datasets, "simulated": simulated}
+        return {"form": self.form, "filters": self.filters, "datasets": self.datasets, "simulated": self.simulated}
 
 
 def select(filter_set: FilterSet) -> Selection:

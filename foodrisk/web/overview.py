@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
+from hashlib import sha256
 from typing import Any
 
-import pandas as pd
+from django.core.cache import cache
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from foodrisk.charts.levels import failures_chart, levels_chart
 from foodrisk.charts.names import food_name, stage_name
-from foodrisk.models import Job, Sample
+from foodrisk.models import Job, Revision, Sample
 from foodrisk.queries import casework
 from foodrisk.queries.filters import AlertFilter, SampleFilter
 from foodrisk.queries.mirror import table_of
@@ -39,9 +41,9 @@ WORK = (Job.Kind.IMPORT, Job.Kind.WITHDRAW, Job.Kind.TRAIN, Job.Kind.SCORE)
 def overview(request: Request) -> HttpResponse:
     selection = select(SampleFilter(request.GET))
     context = selection.context | {"job": _work_in_hand()}
-    table = table_of(selection.rows)
-    if len(table):
-        context |= _alerts(selection) | _figures(table, selection.filters)
+    key = sha256(repr((Revision.latest(), get_language(), selection.filters)).encode()).hexdigest()
+    if figures := cache.get_or_set(f"overview:{key}", lambda: _figures(selection)):
+        context |= figures | _alerts(selection) | {"age": (timezone.localdate() - figures["totals"].last_date).days}
     return render(request, "overview/page.html", context)
 
 
@@ -69,11 +71,13 @@ def _alerts(selection: Selection) -> dict[str, Any]:
     }
 
 
-def _figures(table: pd.DataFrame, filters: dict[str, str]) -> dict[str, Any]:
+def _figures(selection: Selection) -> dict[str, Any]:
+    table, filters = table_of(selection.rows), selection.filters
+    if table.empty:
+        return {}
     totals, samples = totals_of(table), partial(address, "samples", filters)
     figures = {
         "totals": totals,
-        "age": (timezone.localdate() - totals.last_date).days,
         "near_ratio": str(NEAR_LIMIT),
         "near": Sample.objects.filter(pk__in=near_limit(table, NEAR_SHOWN)).order_by("-date", "-id"),
         "breakdowns": [_breakdown(name, rates_by(table, name), filters) for name in ("region", "stage", "food")],

@@ -4,8 +4,9 @@ from collections import Counter
 from functools import partial
 
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from foodrisk.charts.levels import levels_chart
@@ -17,6 +18,7 @@ from foodrisk.queries.summary import Rate
 from foodrisk.queries.tallies import course_of, producer_records, totals_of
 from foodrisk.templatetags.labels import address
 from foodrisk.web.access import Request
+from foodrisk.web.downloads import export, export_format
 from foodrisk.web.lists import page_of, select, sort_key
 
 SORTS = ("producer", "samples", "failures", "rate", "last_failure", "last_sample")
@@ -29,11 +31,23 @@ class ProducerFilter(SampleFilter):
 
 
 @require_safe
-def producer_list(request: Request) -> HttpResponse:
+def producer_list(request: Request) -> HttpResponseBase:
     selection = select(ProducerFilter(request.GET))
     sort = sort_key(request, SORTS, "-failures")
     records = producer_records(table_of(selection.rows))
     records = records.sort_values([sort.removeprefix("-"), "last_failure"], ascending=[not sort.startswith("-"), False])
+    if format := export_format(request):
+        columns = {
+            "producer": _("Producer"),
+            "samples": _("Samples"),
+            "failures": _("Failures"),
+            "judged": _("Market samples judged"),
+            "rate": _("Failure rate"),
+            "last_failure": _("Last failure"),
+            "last_sample": _("Last sample"),
+        }
+        table = records[list(columns)].itertuples(index=False)
+        return export(format, _("Producers"), list(columns.values()), table, simulated=selection.simulated)
     page = page_of(request, range(len(records)))
     rows = [row | {"rate": Rate(row["failed"], row["judged"])} for row in records.iloc[list(page)].to_dict("records")]
     return render(request, "producers/list.html", selection.context | {"page": page, "rows": rows, "sort": sort})

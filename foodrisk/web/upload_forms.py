@@ -21,10 +21,11 @@ from foodrisk.ingest import FIELDS, MAX_BYTES, FileOptions, Refusal, parse_pairs
 from foodrisk.ingest.options import IGNORE
 from foodrisk.models import Dataset, Upload
 from foodrisk.queries.filters import FOOD_CHOICES
+from foodrisk.web.corrections import LONGEST_REASON
 
 FROM_FILE = ("", _("As the file shows"))
 ENCODINGS = ("utf-8", "gb18030", "utf-16", "windows-1252")
-SIMPLE_OPTIONS = ("food", "unit", "date_order", "decimal", "encoding")
+SIMPLE_OPTIONS = ("unit", "food", "date_order", "decimal", "encoding")
 # Together under Django's limit of 1,000 fields in a request.
 MOST_COLUMNS, MOST_FOODS = 600, 300
 
@@ -66,8 +67,15 @@ class OptionsForm(forms.Form):
         label=_("Encoding"), choices=[FROM_FILE, *((name, name.upper()) for name in ENCODINGS)], required=False
     )
 
+    correction = forms.CharField(
+        label=_("Reason, if this file is a correction"),
+        max_length=LONGEST_REASON,
+        help_text=_("With a reason, its values supersede the stored ones. Without, a different value is a conflict."),
+        required=False,
+    )
+
     def option_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in OptionsForm.base_fields]
+        return [self[name] for name in SIMPLE_OPTIONS]
 
     def simple_options(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in SIMPLE_OPTIONS}
@@ -127,6 +135,10 @@ class SendForm(OptionsForm):
         return FileOptions(columns=self.cleaned_data["columns"], **self.simple_options())
 
 
+class WithdrawalForm(forms.Form):
+    reason = forms.CharField(label=_("Reason"), max_length=LONGEST_REASON)
+
+
 @dataclass(frozen=True)
 class Choice:
     """A column or a food name of the file, and what it is read as."""
@@ -148,8 +160,9 @@ class PreviewForm(OptionsForm):
 
     def __init__(self, data: Any = None, *, upload: Upload) -> None:
         self.stored = FileOptions.from_json(upload.options)
-        self.fingerprint = hashlib.sha256(json.dumps(upload.options, sort_keys=True).encode()).hexdigest()
-        super().__init__(data, initial=upload.options | {"shown": self.fingerprint})
+        shown = upload.options | {"correction": upload.correction}
+        self.fingerprint = hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()
+        super().__init__(data, initial=shown | {"shown": self.fingerprint})
         if self.stored.encoding not in ("", *ENCODINGS):
             self.fields["encoding"].choices += [(self.stored.encoding, self.stored.encoding)]  # type: ignore[attr-defined]
         language, understanding = get_language(), upload.understanding

@@ -6,14 +6,14 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from foodrisk.actions.uploads import confirm_upload, discard_upload, receive_upload
+from foodrisk.actions.uploads import confirm_upload, discard_upload, receive_upload, withdraw_upload
 from foodrisk.models import Dataset, Job, Monitor, Upload, User
 from foodrisk.pipeline.preview import preview_upload
-from foodrisk.web.access import Request, attempt, report_errors, writers_only
+from foodrisk.web.access import Request, attempt, report_errors, writers_only, writers_post
 from foodrisk.web.lists import page_of
-from foodrisk.web.upload_forms import PreviewForm, SendForm
+from foodrisk.web.upload_forms import PreviewForm, SendForm, WithdrawalForm
 from foodrisk.web.upload_report import report_of
 
 UNDER_WAY = (Upload.Status.QUEUED, Upload.Status.RUNNING)
@@ -24,14 +24,12 @@ def may_see_original(user: User, upload: Upload) -> bool:
     return user.is_admin or upload.user_id == user.pk
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@writers_post
 def upload_list(request: Request) -> HttpResponse:
     datasets = Dataset.objects.filter(simulated=False).order_by("-id")
     latest = Upload.objects.filter(user=request.user, dataset__simulated=False).order_by("-id")
     form = SendForm(initial={"dataset": latest.values_list("dataset_slug", flat=True).first() or "inspections"})
     if request.method == "POST":
-        if not request.user.can_write:
-            raise PermissionDenied
         form = SendForm(request.POST, request.FILES)
         if form.is_valid() and (upload := _receive(request, form)):
             return redirect("upload", upload.pk)
@@ -53,6 +51,7 @@ def _receive(request: Request, form: SendForm) -> Upload | None:
             name=file.name,
             data=data,
             options=form.options(),
+            correction=form.cleaned_data["correction"],
             preview=True,
         )
         preview_upload(upload, data=data)
@@ -71,9 +70,10 @@ def _receive(request: Request, form: SendForm) -> Upload | None:
 def upload_page(request: Request, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload.objects.select_related("dataset", "user", "key"), pk=pk)
     if upload.status == Upload.Status.PREVIEW:
-        upload = _own_preview(request, pk)
+        upload = own_upload(request, pk)
         context = {
             "form": PreviewForm(upload=upload),
+            "own": True,
             "is_new": not Dataset.objects.filter(slug=upload.dataset_slug).exists(),
         }
         return render(request, "uploads/preview.html", report_of(upload) | context)
@@ -88,6 +88,8 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
         "busy": any(job.status in Job.UNFINISHED for job in jobs),
         "job": next((job for job in reversed(jobs) if job.upload_id == upload.pk), None),
         "history": upload.history.filter(sample=None).select_related("user", "key"),
+        "own": may_see_original(request.user, upload),
+        "withdrawal": WithdrawalForm(),
         "needed": Monitor.MIN_SAMPLES,
     }
     return render(request, "uploads/result.html", report_of(upload) | context)
@@ -97,13 +99,18 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
 @writers_only
 def review_preview(request: Request, pk: int) -> HttpResponse:
     """Read the file again as corrected or, with `confirm`, import it exactly as it was shown."""
-    upload = _own_preview(request, pk)
+    upload = own_upload(request, pk)
     form = PreviewForm(request.POST, upload=upload)
     if upload.status != Upload.Status.PREVIEW:
         messages.info(request, _("This upload has been confirmed already."))
     elif not form.is_valid():
         report_errors(request, form)
-    elif "confirm" not in request.POST or form.options() != form.stored:
+    elif "confirm" not in request.POST or (form.options(), form.cleaned_data["correction"]) != (
+        form.stored,
+        upload.correction,
+    ):
+        upload.correction = form.cleaned_data["correction"]
+        Upload.objects.filter(pk=pk, status=Upload.Status.PREVIEW).update(correction=upload.correction)
         preview_upload(upload, form.options())
         if "confirm" in request.POST:
             messages.warning(request, _("Your changes are in this preview. Check it, then confirm."))
@@ -119,11 +126,22 @@ def review_preview(request: Request, pk: int) -> HttpResponse:
 @writers_only
 def discard(request: Request, pk: int) -> HttpResponse:
     with attempt(request, _("The file was discarded. Nothing was stored.")):
-        discard_upload(upload=_own_preview(request, pk))
+        discard_upload(upload=own_upload(request, pk))
     return redirect("uploads")
 
 
-def _own_preview(request: Request, pk: int) -> Upload:
+@require_POST
+@writers_only
+def withdraw(request: Request, pk: int) -> HttpResponse:
+    upload, form = get_object_or_404(Upload, pk=pk), WithdrawalForm(request.POST)
+    if form.is_valid():
+        with attempt(request):
+            withdraw_upload(actor=request.user, upload=upload, reason=form.cleaned_data["reason"])
+    report_errors(request, form)
+    return redirect("upload", pk)
+
+
+def own_upload(request: Request, pk: int) -> Upload:
     upload = get_object_or_404(Upload, pk=pk)
     if not may_see_original(request.user, upload):
         raise PermissionDenied

@@ -2,7 +2,19 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from django.views.i18n import set_language
 
-from foodrisk.web import accounts, alerts, cases, coupling, datasets, monitors, overview, producers, samples, uploads
+from foodrisk.web import (
+    accounts,
+    alerts,
+    cases,
+    coupling,
+    datasets,
+    downloads,
+    monitors,
+    overview,
+    producers,
+    samples,
+    uploads,
+)
 
 urlpatterns = [
     path("login/", accounts.sign_in, name="login"),
@@ -23,6 +35,10 @@ urlpatterns = [
     path("uploads/<int:pk>/", uploads.upload_page, name="upload"),
     path("uploads/<int:pk>/review/", uploads.review_preview, name="review_preview"),
     path("uploads/<int:pk>/discard/", uploads.discard, name="discard_upload"),
+    path("uploads/<int:pk>/withdraw/", uploads.withdraw, name="withdraw_upload"),
+    path("uploads/<int:pk>/original/", downloads.original_file, name="original_file"),
+    path("uploads/<int:pk>/rejected/", downloads.rejected_rows, name="rejected_rows"),
+    path("uploads/template/<slug:language>/", downloads.blank_template, name="template"),
     path("coupling/", coupling.coupling, name="coupling"),
     path("monitors/", monitors.monitor_list, name="monitors"),
 ]

@@ -17,7 +17,7 @@ SURVEY = HEADER + (
 
 def words(response):
     """The text of a page's main part, with single spaces."""
-    main = response.text.partition("<main")[2] or response.text
+    main = "<main" + response.text.partition("<main")[2]
     main = re.sub(r"<script.*?</script>", "", main, flags=re.DOTALL)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", main)).split())
 

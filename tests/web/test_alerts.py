@@ -30,7 +30,7 @@ def test_loaded_history_does_not_bury_this_weeks_alert(as_viewer):
 
 def test_an_exceedance_cites_its_file_row_and_edition(as_viewer, alert):
     text = words(as_viewer.get(f"/alerts/{alert.pk}/"))
-    assert "Pb is 0.3 mg/kg against a limit of 0.2 (GB 2762-2022)" in text
+    assert "Pb is 0.3 mg/kg against a limit of 0.2 mg/kg (GB 2762-2022)" in text
     assert f"file.csv · Rows 3 SHA-256 {alert.sample.readings.first().upload.sha256}" in text
     assert "1 other sample from this producer fails." in text
 

@@ -112,3 +112,19 @@ def test_columns_that_are_not_read_are_shown_only_to_the_sender_and_admins(as_in
     assert colleague.get(address).status_code == 403
     confirm(as_inspector, page)
     assert "555-0100" not in colleague.get(address).text
+
+
+def test_the_preview_points_out_a_likely_slip_of_a_thousand(as_inspector):
+    rows = "".join(f"S{n},2024-01-01,wheat flour,{150 + n}\n" for n in range(10))
+    assert "Check the unit." in words(preview(as_inspector, "sample_id,date,food,DON (mg/kg)\n" + rows))
+    assert "Check the unit." not in words(preview(as_inspector, "sample_id,date,food,DON (ug/kg)\n" + rows))
+
+
+def test_a_reason_turns_conflicts_into_corrections(as_inspector):
+    send(SURVEY)
+    page = preview(as_inspector, SURVEY.replace("0.30", "0.03"))
+    assert "Unchanged 9 readings already stored Conflicting 1" in words(page)
+    page = review(as_inspector, page, correction="Typing error")
+    assert "Superseding 1" in words(page)
+    confirm(as_inspector, page)
+    assert Sample.objects.get(code="A2").verdict == "pass"
