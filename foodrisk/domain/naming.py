@@ -56,6 +56,12 @@ def hazard_suspected(name: str) -> str:
     return ""
 
 
+def names_other_analyte(text: str, parts: list[str]) -> bool:
+    """Whether a text that looks like a list is one other analyte: "Aflatoxin B1, B2, G1, G2" or "Mercury, methyl"."""
+    bare = (not _OTHER_ANALYTE.sub("", fold(part)).strip(" +()") for part in parts)
+    return any(bare) or bool(re.search("sum|之和|总和", fold(text)))
+
+
 _WORD = re.compile(r"[\u4e00-\u9fff\U00020000-\U0002ffff]|[^\W\d_\u4e00-\u9fff]+")
 Words = tuple[str, ...]
 

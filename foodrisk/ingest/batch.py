@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from foodrisk.ingest.problems import ColumnReport, Problem
+from foodrisk.ingest.slips import unit_slips
 
 _MOST_NAMES = 500
 
@@ -36,7 +37,7 @@ class Batch:
                 {"name": name, "food": food, "samples": int(count)}
                 for name, food, count in foods.head(_MOST_NAMES).reset_index().to_numpy()
             ],
-            "unit_slips": [],
+            "unit_slips": [slip.to_json() for slip in unit_slips(self.readings)],
             "samples": len(self.samples),
             "readings": len(self.readings),
             "retests": int(np.sum(self.readings["retest"])),

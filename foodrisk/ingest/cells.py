@@ -58,6 +58,10 @@ class Cells:
         present = np.bincount(codes, minlength=len(self.texts)) > 0
         return Cells((np.cumsum(present, dtype=np.int32) - 1)[codes], self.texts[present])
 
+    def pick(self, rows: Index) -> "Cells":
+        """Like `take`, with a blank for each -1."""
+        return Cells.concat([self, Cells.constant("", 1)]).take(rows)
+
     def map(self, change: Callable[[str], str]) -> "Cells":
         texts = objects(map(change, self.texts))
         return self if np.array_equal(texts, self.texts) else Cells.of(texts).take(self.codes)

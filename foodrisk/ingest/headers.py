@@ -9,7 +9,7 @@ from foodrisk.domain.names import fold, is_chinese, load_names, split_brackets, 
 from foodrisk.domain.naming import hazard_named, hazard_suspected
 from foodrisk.domain.units import UNIT
 from foodrisk.ingest.options import RESULT_FIELDS
-from foodrisk.ingest.words import LOD, LOQ, fold_figures
+from foodrisk.ingest.words import FIRST_TEST, LOD, LOQ, fold_figures
 
 _names = load_names("foodrisk.ingest", "headers")
 _FIELDS: dict[str, tuple[str, int]] = {}
@@ -35,10 +35,14 @@ _STATEMENTS = {
     ),
 }
 _FOREIGN_UNIT = re.compile(r"(?<![a-z])(?:[mμun]?g|[mμun]?mol|bq|cfu) ?/ ?(?:[mdμu]?l|m3|dm2|kg)(?![a-z])|%|\bppt\b")
+PACKED = re.compile(r"[║‖∥丨|｜│┃¦]+")
+"""What separates name, result and limit in a packed cell."""
+OWN_COLUMN = "Foodrisk:"
+"""Starts the header of a column that Foodrisk added to a user's rows, and that is no part of their file."""
 _CAMEL = re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z]{2}|LO[DQ])")
 _LONGEST_HEADER = 200
 _WEAK = 1000
-_KEY_FIELDS = ("sample_id", "date", "production_date", "food", "analyte", "packed")
+_KEY_FIELDS = ("sample_id", "date", "production_date", "food", "analyte")
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,9 @@ def meaning_of(header: str) -> Meaning:
     if squash(header) in _FIELDS:
         field, rank = _FIELDS[squash(header)]
         return Meaning(field, rank=rank)
+    parts = [_FIELDS.get(squash(part), ("",))[0] for part in re.split(f"{PACKED.pattern}|/", header)]
+    if parts[0] == "analyte" and "result" in parts:
+        return Meaning("analyte")
     text = fold_figures(_CAMEL.sub(" ", header))
     stated = {}
     for name, pattern in _STATEMENTS.items():
@@ -79,7 +86,7 @@ def meaning_of(header: str) -> Meaning:
             field = _FIELDS[squash(companion[0])][0]
             if not (unit and field == "unit"):
                 return replace(meaning, field="retest_result" if field == "retest" else field, hazard=hazard)
-        if hazard := hazard_named(text):
+        if hazard := hazard_named(text) or hazard_named(FIRST_TEST.sub(" ", text)):
             return replace(meaning, field="result", hazard=hazard)
     field, rank = _field_of(text)
     return replace(meaning, field=field, rank=rank, suspected="" if field else hazard_suspected(text))

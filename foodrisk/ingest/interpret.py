@@ -8,7 +8,9 @@ from foodrisk.domain.units import MG_KG, POWERS, UG_KG, UNIT, decimal_text, powe
 from foodrisk.domain.verdicts import Qualifier, Verdict
 from foodrisk.ingest.numbers import AmbiguousNumber
 from foodrisk.ingest.results import UNREADABLE, Result, read_result, split_retest
-from foodrisk.ingest.words import QUALIFIER_WORDS, RETEST, fold_figures, is_placeholder, is_yes, verdict_in
+from foodrisk.ingest.words import QUALIFIER_WORDS, fold_figures, is_placeholder, is_yes, says_retest, verdict_in
+
+_EFSA_UNITS = {"G050A": UG_KG, "G061A": MG_KG}
 
 
 class Record(NamedTuple):
@@ -51,7 +53,7 @@ def interpret(record: Record, decimal: str, default_unit: str) -> list[Reading]:
     results = [_qualified(read_result(text, decimal), record.qualifier, decimal) for text, _ in parts]
     # "初检1210，复检940μg/kg" states its unit once.
     shared = next((result.power for result in results if result.power is not None), None)
-    is_retest = is_yes(record.retest) or bool(RETEST.search(fold(record.retest)))
+    is_retest = is_yes(record.retest) or says_retest(record.retest)
     readings = []
     for (text, retest), result in zip(parts, results, strict=True):
         own = result if result.power is not None else result._replace(power=shared)
@@ -130,5 +132,7 @@ def _reading(record: Record, result: Result, decimal: str, default_unit: str) ->
 
 
 def _power(unit: str) -> int | None:
+    if unit.upper() in _EFSA_UNITS:
+        return POWERS[_EFSA_UNITS[unit.upper()]]
     powers = {power_of(found) for found in UNIT.finditer(fold_figures(unit))}
     return powers.pop() if len(powers) == 1 else None

@@ -2,26 +2,26 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
 from foodrisk.domain.hazards import HAZARDS
-from foodrisk.domain.names import fold, squash
+from foodrisk.domain.names import fold
 from foodrisk.domain.units import UNIT, power_of, unit_name
 from foodrisk.ingest.cells import Cells, Index
-from foodrisk.ingest.headers import Meaning, is_key_header, known_headers, meaning_of
+from foodrisk.ingest.headers import OWN_COLUMN, Meaning, is_key_header, known_headers, meaning_of
 from foodrisk.ingest.numbers import TYPED
-from foodrisk.ingest.options import IGNORE, SAMPLE_FIELDS
+from foodrisk.ingest.options import SAMPLE_FIELDS
 from foodrisk.ingest.problems import ColumnReport, clip
 from foodrisk.ingest.sheets import Sheet
 from foodrisk.ingest.source import HEAD_ROWS
 from foodrisk.ingest.words import is_placeholder, verdict_in
 
 MAX_COLUMNS = 2000
-_CHOSEN = -1
-"""The rank of a meaning that the user gave."""
 _HEADER_ROWS = 3
+_LABEL_END = re.compile(r"(?<!\d)[:：]|\s{2,}|\s(?=[\u4e00-\u9fff]+[:：])")
 _UNIT_NOTE = re.compile(r"单位|\bunits?\b|\b(?:results?|values?|concentrations?|all)\b.* in |einheit|angaben in|unite")
 
 
@@ -48,7 +48,16 @@ class Table:
     rows: Index
     """The rows under the header that are not blank."""
     titles: list[str]
-    heading_rows: int
+    heading_rows: list[int]
+    """The header's rows and those above it."""
+    labelled: dict[str, str]
+    """Sample fields that stand above the header, as in "Sample no: 71"."""
+    layout: str = ""
+    """One of wide, wide notice, long, notice and samples (details only); "" for a table that is not read."""
+    stated: dict[str, str] = field(default_factory=dict)
+    """Those of `labelled` that hold for every row."""
+    annotation_rows: list[int] = field(default_factory=list)
+    owners: Index | None = None
 
     def find(self, field: str, hazard: str = "") -> Column | None:
         return next((c for c in self.columns if (c.meaning.field, c.meaning.hazard) == (field, hazard)), None)
@@ -125,7 +134,19 @@ def _table_in(sheet: Sheet, filled: Index, top: int | None = None) -> Table:
     columns = _columns([head[row] for row in header_rows])
     titles = [cell for cells in above for cell in cells if cell]
     _inherit_units(columns, above)
-    return Table(sheet, header_rows, columns, filled[filled >= header_rows.stop], titles, len(above) + len(header_rows))
+    heading = [row for row in head if row < header_rows.stop]
+    return Table(sheet, header_rows, columns, filled[filled >= header_rows.stop], titles, heading, _labelled(above))
+
+
+def _labelled(above: list[list[str]]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for cells in above:
+        parts = [part for cell in cells for part in _LABEL_END.split(cell) if part.strip()]
+        for label, value in pairwise(parts):
+            name = meaning_of(label.strip()).field
+            if name in SAMPLE_FIELDS and meaning_of(value.strip()).field not in SAMPLE_FIELDS:
+                found.setdefault(name, "" if is_placeholder(value.strip()) else value.strip().rstrip(TYPED))
+    return {name: value for name, value in found.items() if value}
 
 
 def _is_figure(cell: str) -> bool:
@@ -171,6 +192,8 @@ def _columns(rows: list[list[str]]) -> list[Column]:
         seen[header] += 1
         place = f"#{index + 1}"
         unique = header if header and seen[header] == 1 else f"{header[:190]} {place}".strip()
+        if header.startswith(OWN_COLUMN):
+            parts = []
         columns.append(Column(index, unique, (place, unique, *parts) if parts else (place,), _stacked_meaning(parts)))
     return columns
 
@@ -207,60 +230,3 @@ def _inherit_units(columns: list[Column], above: list[list[str]]) -> None:
         for column in columns:
             if column.meaning.field == "result" and not column.meaning.unit:
                 column.meaning = replace(column.meaning, unit=next(iter(stated.values())))
-
-
-def assign_fields(table: Table, mapping: dict[str, str]) -> set[str]:
-    """Apply the user's mapping and give each field its best column. Returns the names in `mapping` that were used."""
-    used = set()
-    for source, target in mapping.items():
-        for column in _columns_named(table.columns, source):
-            used.add(source)
-            hazard = target if target in HAZARDS else column.meaning.hazard if target == column.field else ""
-            new = "result" if target in HAZARDS else target
-            column.meaning = replace(column.meaning, field=new, hazard=hazard, rank=_CHOSEN, suspected="")
-    _attach_companions(table)
-    rivals: dict[tuple[str, str], list[Column]] = {}
-    for column in table.columns:
-        if column.meaning.field not in ("", IGNORE):
-            rivals.setdefault((column.meaning.field, column.meaning.hazard), []).append(column)
-    for (_, hazard), columns in rivals.items():
-        if len(columns) == 1 or (hazard and all(column.meaning.rank != _CHOSEN for column in columns)):
-            continue
-        best = min(columns, key=lambda column: _standing(table, column))
-        for column in columns:
-            if column is not best and not (hazard and column.meaning.rank == _CHOSEN):
-                column.meaning = Meaning()
-    return used
-
-
-def _standing(table: Table, column: Column) -> tuple[bool, bool, int]:
-    empty = column.meaning.field in SAMPLE_FIELDS and all(map(is_placeholder, table.cells(column).texts))
-    return column.meaning.rank != _CHOSEN, empty, column.meaning.rank
-
-
-def _columns_named(columns: list[Column], name: str) -> list[Column]:
-    """An exact header first; failing that, any of a column's names, then in any case and spacing."""
-    return (
-        [column for column in columns if column.header == name]
-        or [column for column in columns if fold(name) in map(fold, column.names)]
-        or [column for column in columns if squash(name) and squash(name) in map(squash, column.names[1:])]
-    )
-
-
-def _attach_companions(table: Table) -> None:
-    """In "Pb, Unit, Cd, Unit" each repeated header belongs to the hazard beside it."""
-    results = table.hazard_columns
-    loose: dict[str, list[Column]] = {}
-    for column in table.columns:
-        meaning = column.meaning
-        if meaning.field and meaning.field not in (*SAMPLE_FIELDS, IGNORE) and not meaning.hazard:
-            loose.setdefault(meaning.field, []).append(column)
-    for columns in loose.values():
-        if not results or len(columns) == 1:
-            continue
-        leads = columns[0].index < results[0].index
-        for column in columns:
-            beside = table.columns[column.index :] if leads else table.columns[column.index :: -1]
-            owner = next((c for c in beside if not any(c in others for others in loose.values())), None)
-            owned = owner is not None and owner.meaning.hazard
-            column.meaning = replace(column.meaning, hazard=owner.meaning.hazard) if owner and owned else Meaning()

@@ -24,6 +24,7 @@ SAMPLE_FIELDS: dict[str, str] = {
     "month": N_("Sampling month"),
     "day": N_("Sampling day"),
     "food": N_("Food"),
+    "food_code": N_("Food, as in the table of limits"),
     "category": N_("Food category"),
     "region": N_("Region"),
     "stage": N_("Stage"),
@@ -35,6 +36,7 @@ SAMPLE_FIELDS: dict[str, str] = {
     "humidity": N_("Humidity"),
     "packaging": N_("Packaging"),
     "serial": N_("Row number"),
+    "notice": N_("From a notice of failures"),
 }
 
 RESULT_FIELDS: dict[str, str] = {
@@ -51,12 +53,24 @@ RESULT_FIELDS: dict[str, str] = {
     "retest_result": N_("Retest result"),
 }
 
+LONG_FIELDS: dict[str, str] = {
+    "analyte": N_("Name of the hazard"),
+    "result": N_("Result"),
+    "second_result": N_("Second result column"),
+    "reported_text": N_("Result as first reported"),
+    "reported_unit": N_("Unit as first reported"),
+}
+
 FIELDS: dict[str, str] = {
     **{code: hazard.name for code, hazard in HAZARDS.items()},
     **SAMPLE_FIELDS,
+    **LONG_FIELDS,
     **RESULT_FIELDS,
     IGNORE: N_("Ignore this column"),
 }
+
+# The names that `label` prints.
+_ALIASES = {"hazard": "analyte", "value": "result"}
 
 UNITS = ("mg/kg", "ug/kg", "standard")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -79,7 +93,9 @@ class FileOptions:
     def __post_init__(self) -> None:
         unit = UNIT.fullmatch(fold(self.unit))
         tidy = {
-            "columns": {source: _choice("--column", to, FIELDS) for source, to in self.columns.items() if to},
+            "columns": {
+                source: _choice("--column", _ALIASES.get(to, to), FIELDS) for source, to in self.columns.items() if to
+            },
             "foods": {name: _food("--food-name", code) for name, code in self.foods.items() if code},
             "food": _food("--food", self.food),
             "unit": _choice("--unit", _UNIT_BY_POWER.get(power_of(unit), self.unit) if unit else self.unit, UNITS),

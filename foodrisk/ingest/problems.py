@@ -21,6 +21,15 @@ _TEXTS: dict[str, tuple[str, str]] = {
         N_("A quotation mark opens a cell and is never closed, which swallows the rows after it."),
         N_("Remove the quotation mark or close it."),
     ),
+    "bad_workbook": (
+        N_("The workbook is damaged or protected by a password."),
+        N_("Open it in a spreadsheet program and save it again as XLSX, without a password."),
+    ),
+    "workbook_too_large": (N_("The workbook unpacks to more than %(limit)s MB."), N_("Split it into smaller files.")),
+    "sheet_too_large": (
+        N_("A sheet spans more than %(limit)s cells."),
+        N_("Delete stray cells far outside the table, or split the sheet."),
+    ),
     "file_too_large": (N_("The file is larger than %(limit)s MB."), N_("Split it into smaller files.")),
     "too_many_readings": (N_("The file holds more than %(limit)s readings."), N_("Split it into smaller files.")),
     "too_many_cells": (N_("The file holds more than %(limit)s rows or cells."), N_("Split it into smaller files.")),
@@ -69,6 +78,48 @@ _TEXTS: dict[str, tuple[str, str]] = {
         N_("“%(text)s” may be %(hazard)s, but was not read because the rest of the name is unknown."),
         N_("Map it with --column, to %(hazard)s or to ignore."),
     ),
+    "table_not_read": (
+        N_("This table has results but neither sample ids nor dates, so it was not read."),
+        N_("If it holds samples, add their ids or dates."),
+    ),
+    "missing_analyte": (N_("The result “%(text)s” has no hazard named beside it."), N_("Name the hazard in this row.")),
+    "slip_high": (
+        N_("The results for %(hazard)s, such as “%(text)s” in %(unit)s, are far above the usual levels."),
+        N_("Check whether the unit should be %(other)s."),
+    ),
+    "slip_low": (
+        N_("The results for %(hazard)s, such as “%(text)s” in %(unit)s, are far below the usual levels."),
+        N_("Check whether the unit should be %(other)s."),
+    ),
+    "slip_single": (
+        N_("The result “%(text)s” for %(hazard)s is at least 100 times the limit for wheat flour."),
+        N_("Check that it is in %(unit)s."),
+    ),
+    "edition_columns": (N_("The file's header was not found."), N_("Give it these columns: %(columns)s.")),
+    "edition_name": (
+        N_("“%(text)s” cannot name a new edition."),
+        N_("Give a name of up to %(limit)s characters that is not on file yet, such as GB 2762-2030."),
+    ),
+    "edition_date": (
+        N_("A new edition must come into force after the last one, %(standard)s of %(date)s."),
+        N_("Give a later date."),
+    ),
+    "edition_series": (
+        N_("%(text)s is not governed by %(series)s."),
+        N_("Add contaminants (GB 2762) and mycotoxins (GB 2761) as separate editions."),
+    ),
+    "edition_food": (N_("“%(text)s” is not a food in the table of limits."), N_("Use one of: %(choices)s.")),
+    "edition_hazard": (N_("“%(text)s” is not a hazard that Foodrisk judges."), N_("Use one of: %(choices)s.")),
+    "edition_limit": (
+        N_("The limit “%(text)s” is not a positive number with a unit."),
+        N_("Write a number without thousands separators and give its unit, or write “remove” to remove the limit."),
+    ),
+    "edition_twice": (N_("This food and hazard are given two different limits."), N_("Keep one of the rows.")),
+    "edition_no_such_limit": (
+        N_("There is no limit for %(hazard)s in %(food)s to remove."),
+        N_("Check the food and the hazard."),
+    ),
+    "edition_empty": (N_("The changes would remove every limit."), N_("Keep at least one limit.")),
     "unreadable_result": (
         N_("The result “%(text)s” cannot be read, and is recorded as having no value."),
         N_("Write a number, a bound such as <0.01, or ND."),
@@ -114,6 +165,7 @@ _TEXTS: dict[str, tuple[str, str]] = {
 REJECTING = frozenset(
     {
         "unreadable_date",
+        "missing_analyte",
         "missing_date",
         "missing_food",
         "long_id",

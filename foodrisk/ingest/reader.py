@@ -6,13 +6,14 @@ import numpy as np
 
 from foodrisk.domain.names import fold, is_chinese
 from foodrisk.ingest.batch import Batch
-from foodrisk.ingest.cells import Mask, as_frame, objects
-from foodrisk.ingest.layout import Table, assign_fields, find_tables
+from foodrisk.ingest.cells import Index, as_frame, group, objects
+from foodrisk.ingest.layout import Table, find_tables
 from foodrisk.ingest.numbers import NUMBER_CELL, marks_shown
 from foodrisk.ingest.options import FileOptions
-from foodrisk.ingest.problems import Problem, Refusal, clip
-from foodrisk.ingest.readings import read_records
-from foodrisk.ingest.records import Findings, Records, join_records, wide_records
+from foodrisk.ingest.plan import plan_tables
+from foodrisk.ingest.problems import Problem, Refusal
+from foodrisk.ingest.readings import Readings, read_records
+from foodrisk.ingest.records import Findings, Records, join_records
 from foodrisk.ingest.row_dates import DATE_KINDS, read_dates
 from foodrisk.ingest.rows import Rows
 from foodrisk.ingest.samples import build_samples
@@ -23,10 +24,15 @@ _READING_TEXTS = ("hazard", "qualifier", "value", "reported", "reported_unit", "
 
 def read_file(data: bytes, options: FileOptions) -> Batch:
     """Raises `Refusal` when the file as a whole cannot be read; trouble with single rows is in `Batch.problems`."""
+    return read_tables(data, options)[0]
+
+
+def read_tables(data: bytes, options: FileOptions) -> tuple[Batch, list[Table]]:
+    """The batch, and the tables that it was read from."""
     source = open_source(data, options.encoding)
     tables = _tables(source)
     try:
-        return _read(source, tables, options)
+        return _read(source, tables, options), tables
     except Refusal as refusal:
         refusal.columns = [column for table in tables for column in table.report()]
         raise
@@ -54,19 +60,14 @@ def _signature(tables: list[Table]) -> str:
     return sha256("\x1e".join(sorted(layouts)).encode()).hexdigest()
 
 
-def _read(source: Source, tables: list[Table], options: FileOptions) -> Batch:
+def _read(source: Source, found: list[Table], options: FileOptions) -> Batch:
     findings = Findings()
-    for table in tables:
-        findings.mapped_names |= assign_fields(table, options.columns)
-    parts = [wide_records(table, findings) for table in tables]
+    parts = plan_tables(found, options, findings)
+    tables = [table for table in found if table.layout]
     rows = Rows(tables)
-    _check_columns(rows, any(parts), findings, options)
+    _check_columns(rows, options)
     records = join_records(
-        [
-            Records(part.rows + start, part.cells)
-            for start, some in zip(rows.starts, parts, strict=True)
-            for part in some
-        ]
+        [Records(p.rows + start, p.cells) for start, some in zip(rows.starts, parts, strict=True) for p in some]
     )
     chinese = any(is_chinese(column.header) for table in tables for column in table.columns)
     decimal = options.decimal or _decimal_mark(source, records, chinese=chinese)
@@ -74,10 +75,13 @@ def _read(source: Source, tables: list[Table], options: FileOptions) -> Batch:
     dates = read_dates(rows, options.date_order, chinese=chinese)
     samples = build_samples(rows, dates, readings, options)
     readings = readings.take(samples.of_row[readings.rows] >= 0)
+    # An export is in order of arrival already.
+    if readings.retest.any() and not any(table.find("reported_text") for table in tables):
+        readings = readings.take(_retests_last(samples.of_row[readings.rows], readings))
 
     left_out = {(problem.sheet, problem.row) for problem in samples.problems if problem.rejects}
     problems = [problem for problem in problems if (problem.sheet, problem.row) not in left_out]
-    order = {table.sheet.name: place for place, table in enumerate(tables)}
+    order = {table.sheet.name: place for place, table in enumerate(found)}
     problems = sorted(findings.problems + problems + samples.problems, key=lambda p: (order[p.sheet], p.row))
     if not len(readings.rows):
         raise Refusal(problems[0] if problems else Problem("no_readings"))
@@ -92,10 +96,16 @@ def _read(source: Source, tables: list[Table], options: FileOptions) -> Batch:
             "column": readings.cells["column"].values,
         }
     )
-    read = np.bincount(readings.rows, minlength=len(rows)) > 0
+    read = (np.bincount(readings.rows, minlength=len(rows)) > 0) | (rows.in_layout("samples") & (samples.of_row >= 0))
+    rejected = len({(problem.sheet, problem.row) for problem in problems if problem.rejects})
+    sheets_read = {table.sheet.name for table in tables}
     facts = {
         "format": source.format,
-        "layout": "wide",
+        "layout": next(table.layout.split()[0] for table in tables if table.layout != "samples"),
+        "ignored_sheets": [
+            *({t.sheet.name: 0 for t in found if t.sheet.name not in sheets_read}),
+            *source.hidden_sheets,
+        ],
         "encoding": source.encoding,
         "separator": source.sheets[0].separator,
         "date_order": dates.order,
@@ -103,22 +113,25 @@ def _read(source: Source, tables: list[Table], options: FileOptions) -> Batch:
         "ignored_analytes": dict(findings.ignored_analytes.most_common(500)),
         "zeros": int(readings.cells["sign"].each("zero".__eq__).sum()),
         "negatives": int(readings.cells["sign"].each("negative".__eq__).sum()),
-        "rows": _account(source, tables, read, samples.rejected),
+        "rows": _account(source, tables, int(read.sum()), rejected),
     }
-    columns = [column for table in tables for column in table.report()]
-    return Batch(samples.frame, frame, problems, columns, _signature(tables), facts)
+    columns = [column for table in found for column in table.report()]
+    return Batch(samples.frame, frame, problems, columns, _signature(found), facts)
 
 
-def _check_columns(rows: Rows, has_results: bool, findings: Findings, options: FileOptions) -> None:
-    for name in options.columns:
-        if name not in findings.mapped_names:
-            headers = ", ".join(column.header for table in rows.tables for column in table.columns)
-            raise Refusal(Problem("unknown_column", {"name": clip(name), "headers": clip(headers)}))
-    if not has_results:
-        raise Refusal(findings.problems[0] if findings.problems else Problem("no_hazards"))
+def _retests_last(sample: Index, readings: Readings) -> Index:
+    """An order in which each retest follows its first result, wherever the file put it."""
+    slots, first = group(sample, readings.cells["hazard"].codes)
+    places = np.arange(len(slots))
+    last_first_test = np.zeros(len(first), dtype=np.int64)
+    np.maximum.at(last_first_test, slots[~readings.retest], places[~readings.retest])
+    return np.lexsort((readings.retest, np.where(readings.retest, np.maximum(places, last_first_test[slots]), places)))
+
+
+def _check_columns(rows: Rows, options: FileOptions) -> None:
     if not any(map(rows.has, (*DATE_KINDS, "day"))):
         raise Refusal(Problem("no_date_column"))
-    if not (options.food or rows.has("food") or rows.has("category")):
+    if not (options.food or any(map(rows.has, ("food", "food_code", "category")))):
         raise Refusal(Problem("no_food_column"))
 
 
@@ -132,10 +145,10 @@ def _decimal_mark(source: Source, records: Records, *, chinese: bool) -> str:
     return marks.pop() if len(marks) == 1 else ""
 
 
-def _account(source: Source, tables: list[Table], read: Mask, rejected: Mask) -> dict[str, int]:
+def _account(source: Source, tables: list[Table], read: int, rejected: int) -> dict[str, int]:
     """Every row of the file, in one of five classes. Headings are the header and whatever stands above it."""
     total = sum(map(len, source.sheets))
     blank = total - sum(int(sheet.filled.sum()) for sheet in source.sheets)
-    heading = sum(table.heading_rows for table in tables)
-    counts = {"read": int(read.sum()), "rejected": int(rejected.sum()), "blank": blank, "heading": heading}
+    heading = sum(len(table.heading_rows) for table in tables)
+    counts = {"read": read, "rejected": rejected, "blank": blank, "heading": heading}
     return {"total": total, **counts, "ignored": total - sum(counts.values())}

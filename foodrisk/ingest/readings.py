@@ -22,8 +22,8 @@ class Readings:
     retest: Mask
     cells: dict[str, Cells]
 
-    def take(self, keep: Mask) -> "Readings":
-        if keep.all():
+    def take(self, keep: Mask | Index) -> "Readings":
+        if keep.dtype == bool and keep.all():
             return self
         return Readings(self.rows[keep], self.retest[keep], {name: c.take(keep) for name, c in self.cells.items()})
 
@@ -65,6 +65,9 @@ def read_records(records: Records, rows: Rows, decimal: str, unit: str) -> tuple
     values = spread("value")
     own = plain[source] & values.filled
     cells["value"] = _plain_values(texts, shifts, own).otherwise(values)
+    if any(table.find("reported_text") for table in rows.tables):
+        cells["reported"] = records.cells["reported_text"].take(source).map(clip)
+        cells["reported_unit"] = records.cells["reported_unit"].take(source).map(lambda text: text[:20])
     retest = np.array([reading.retest for reading in found], dtype=bool)[which]
     readings_found = Readings(records.rows[source], retest, cells)
     return readings_found, _problems(readings_found, records, source, rows)

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from foodrisk.domain.names import squash
-from foodrisk.ingest.cells import Cells, Index, Mask
-from foodrisk.ingest.headers import SUMMARY_LABELS, meaning_of
+from foodrisk.ingest.cells import Cells, Index
 from foodrisk.ingest.interpret import Record
 from foodrisk.ingest.layout import Column, Table
 from foodrisk.ingest.problems import Problem
 from foodrisk.ingest.words import answer_as_verdict
+
+AS_REPORTED = ("reported_text", "reported_unit")
+"""Columns of an export that carry a reading's original text along."""
 
 _ASKS_IF_PASSED = re.compile("是否合格|complian|conform|pass")
 
@@ -22,7 +24,7 @@ class Records:
     rows: Index
     """Each record's position among the rows of its table, or of all tables once they are joined."""
     cells: dict[str, Cells]
-    """One entry for each field of `Record`, and "column" for the header over the result."""
+    """One entry for each field of `Record` and of AS_REPORTED, and "column" for the header over the result."""
 
 
 @dataclass
@@ -36,30 +38,12 @@ class Findings:
 
 def join_records(parts: list[Records]) -> Records:
     """Join records, in the order of their rows."""
+    if len(parts) == 1:
+        return parts[0]
     rows = np.concatenate([part.rows for part in parts])
     order = np.argsort(rows, kind="stable")
     joined = {name: Cells.concat([part.cells[name] for part in parts]).take(order) for name in parts[0].cells}
     return Records(rows[order], joined)
-
-
-def wide_records(table: Table, findings: Findings) -> list[Records]:
-    """One row per sample and one column per hazard."""
-    stated = _take_annotations(table)
-    columns = table.hazard_columns
-    found = {column.field for column in columns}
-    for column in table.columns:
-        meaning = column.meaning
-        if meaning.suspected and meaning.suspected not in found and (meaning.unit or "(" in column.header):
-            row = table.header_rows.start + 1
-            problem = Problem("unsure_hazard", {"hazard": meaning.suspected}, table.sheet.name, row, column.header)
-            problem.text = column.header
-            findings.problems.append(problem)
-    parts = []
-    for column in columns:
-        cells = _described(table, column, stated.get(column.index, {}))
-        cells["hazard"] = Cells.constant(column.field, len(table.rows))
-        parts += with_retests(table, column, cells)
-    return parts
 
 
 def _companion(table: Table, name: str, column: Column) -> Column | None:
@@ -75,7 +59,7 @@ def _companion(table: Table, name: str, column: Column) -> Column | None:
     return table.find(name) if alone else None
 
 
-def _described(table: Table, column: Column, stated: dict[str, str]) -> dict[str, Cells]:
+def described(table: Table, column: Column, stated: dict[str, str]) -> dict[str, Cells]:
     """The result column with its companions. Where a cell is blank, what the header states stands in."""
     size = len(table.rows)
     meaning = column.meaning
@@ -85,6 +69,7 @@ def _described(table: Table, column: Column, stated: dict[str, str]) -> dict[str
         if companion := companions[name]:
             defaults[f"{name}_unit"] = companion.meaning.unit
     cells = {"result": table.cells(column), "column": Cells.constant(column.header, size)}
+    cells |= {name: table.cells(table.find(name)) for name in AS_REPORTED}
     for name, companion in companions.items():
         default = defaults.get(name, "")
         cells[name] = table.cells(companion).map(lambda text, default=default: text or default)  # type: ignore[misc]
@@ -106,27 +91,3 @@ def with_retests(table: Table, column: Column, cells: dict[str, Cells]) -> list[
             again["unit"] = Cells.constant(retests.meaning.unit, size)
         parts.append(Records(np.arange(size), again))
     return parts
-
-
-def _take_annotations(table: Table) -> dict[int, dict[str, str]]:
-    """Take out rows that describe the columns (units, detection limits) or sum them up. Returns what they state."""
-    stated: dict[int, dict[str, str]] = {}
-    dated = np.zeros(len(table.rows), dtype=bool)
-    for name in ("date", "production_date", "report_date", "day"):
-        dated |= table.cells(table.find(name)).each(lambda text: any(map(str.isdigit, text)))
-    keep: Mask = np.ones(len(table.rows), dtype=bool)
-    for position in np.flatnonzero(~dated):
-        cells = table.sheet.row(table.rows[position])
-        label = next(filter(None, cells))
-        meaning = meaning_of(label)
-        if meaning.field in ("unit", "lod", "loq", "limit") and not meaning.hazard:
-            for index, text in enumerate(cells):
-                if text:
-                    stated.setdefault(index, {})[meaning.field] = text
-                    if meaning.unit and meaning.field != "unit":
-                        stated[index][f"{meaning.field}_unit"] = meaning.unit
-        elif squash(label) not in SUMMARY_LABELS:
-            continue
-        keep[position] = False
-    table.rows = table.rows[keep]
-    return stated

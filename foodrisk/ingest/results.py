@@ -88,8 +88,8 @@ def read_result(cell: str, decimal: str) -> Result:
     qualifier = next((qualifier for pattern, qualifier in _SHAPES if pattern.fullmatch(shape)), None)
     if qualifier is None:
         return UNREADABLE._replace(verdict=verdict)
-    if number == "0" and qualifier != Qualifier.ABOVE:
-        return Result(Qualifier.NOT_DETECTED, verdict=verdict)
+    if number == "0":
+        return Result(Qualifier.NO_VALUE if qualifier == Qualifier.ABOVE else Qualifier.NOT_DETECTED, verdict=verdict)
     return Result(qualifier, number, power, verdict)
 
 

@@ -1,9 +1,7 @@
 """Rows to samples: which rows belong together, and each sample's id, dates, food and details."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -14,11 +12,13 @@ from foodrisk.domain.foods import UNLISTED
 from foodrisk.domain.names import fold
 from foodrisk.domain.naming import food_named, food_of, stage_named
 from foodrisk.ingest.cells import Cells, Index, Mask, as_frame, first_rows, group, objects
+from foodrisk.ingest.identity import give_ids, group_rows
 from foodrisk.ingest.options import FileOptions
 from foodrisk.ingest.problems import Problem, clip
 from foodrisk.ingest.readings import Readings
 from foodrisk.ingest.row_dates import DATE_KINDS, RowDates
 from foodrisk.ingest.rows import Rows
+from foodrisk.ingest.words import is_yes
 
 DETAILS = ("region", "stage", "producer", "business", "lot", "laboratory", "temperature", "humidity", "packaging")
 _LONGEST_ID = 200
@@ -30,15 +30,15 @@ class Samples:
     frame: pd.DataFrame
     of_row: Index
     """Each row's position in `frame`; -1 for a row that is rejected or belongs to no sample with readings."""
-    rejected: Mask
     problems: list[Problem]
 
 
 def build_samples(rows: Rows, dates: RowDates, readings: Readings, options: FileOptions) -> Samples:
     ids = rows.fields["sample_id"]
-    sample, first = group(np.where(ids.filled, ids.codes, len(ids.texts) + np.arange(len(rows))))
+    sample, first = group_rows(rows, readings)
     count = len(first)
     has_readings = np.bincount(readings.rows, minlength=len(rows)) > 0
+    retests = has_readings & (np.bincount(readings.rows[~readings.retest], minlength=len(rows)) == 0)
     problems: dict[int, Problem] = {}
 
     def reject(where: Mask, code: str, field: str = "", **params: Any) -> None:
@@ -51,21 +51,27 @@ def build_samples(rows: Rows, dates: RowDates, readings: Readings, options: File
     reject(has_readings & ids.each(_ROUNDED_ID.fullmatch), "damaged_id", "sample_id")
 
     def giver(given: Mask) -> Index:
-        """For each sample, the first row that gives a field."""
-        return first_rows(sample, count, given & ~rows.misaligned)
+        """For each sample, the first row that gives a field; a retest's row only if no other does."""
+        rows_giving = given & ~rows.misaligned
+        found = first_rows(sample, count, rows_giving & ~retests)
+        return np.where(found < 0, first_rows(sample, count, rows_giving), found) if retests.any() else found
 
     def text_of(cells: Cells) -> Cells:
-        source = giver(cells.filled)
-        return Cells.concat([cells, Cells.constant("", 1)]).take(source)
+        return cells.pick(giver(cells.filled)) if any(cells.texts) else Cells.constant("", count)
 
     days = {name: np.append(day, np.datetime64("NaT"))[giver(~np.isnat(day))] for name, day in dates.days.items()}
     names = text_of(rows.fields["food"].otherwise(rows.fields["category"]))
-    row_foods = _foods(rows.fields["food"], rows.fields["category"], options)
+    row_foods = (
+        rows.fields["food_code"]
+        .map(food_named)
+        .otherwise(_foods(rows.fields["food"], rows.fields["category"], options))
+    )
     foods = text_of(row_foods).map(lambda food: food or options.food)
 
     differs = row_foods.filled & (row_foods.values != foods.values[sample])
+    # A retest may carry its own, later date.
     for name in ("date", "production_date"):
-        differs |= ~np.isnat(dates.days[name]) & (dates.days[name] != days[name][sample])
+        differs |= ~retests & ~np.isnat(dates.days[name]) & (dates.days[name] != days[name][sample])
     for row in np.flatnonzero(differs & has_readings).tolist():
         params = {"sample_id": clip(ids[row]), "first_row": int(rows.numbers[first[sample[row]]])}
         problems.setdefault(row, rows.problem("sample_differs", row, rows.header("sample_id", row), ids[row], **params))
@@ -85,6 +91,7 @@ def build_samples(rows: Rows, dates: RowDates, readings: Readings, options: File
     kept = np.bincount(sample[has_readings & ~rejected], minlength=count) > 0
     found = list(problems.values()) + _unused_dates(rows, dates, sample, days, kept[sample] & ~rejected)
     origin = first_rows(sample, count, has_readings & ~rejected)
+    notices = text_of(rows.fields["notice"])
     columns: dict[str, NDArray[Any]] = {
         "sample_id": ids.values[first],
         "date": day,
@@ -95,14 +102,14 @@ def build_samples(rows: Rows, dates: RowDates, readings: Readings, options: File
         **{
             name: text_of(rows.fields[name]).map(stage_named if name == "stage" else _detail).values for name in DETAILS
         },
-        "notice": np.zeros(count, dtype=bool),
+        "notice": np.where(notices.filled, notices.each(is_yes), rows.in_layout("notice", "wide notice")[origin]),
         "sheet": objects(table.sheet.name for table in rows.tables)[rows.table[origin]],
         "row": rows.numbers[origin],
     }
     columns = {name: values[kept] for name, values in columns.items()}
     of_row = np.where(kept[sample] & ~rejected, (np.cumsum(kept) - 1)[sample], -1)
-    _give_ids(columns, readings, of_row[readings.rows])
-    return Samples(as_frame(columns), of_row, rejected, found)
+    give_ids(columns, readings, of_row[readings.rows])
+    return Samples(as_frame(columns), of_row, found)
 
 
 def _detail(text: str) -> str:
@@ -136,29 +143,3 @@ def _unused_dates(
             if row >= 0 and not re.search("批|lot|batch", header := rows.header(name, row), re.IGNORECASE):
                 problems.append(rows.problem("unused_date", row, header, rows.fields[name][row]))
     return problems
-
-
-def _give_ids(columns: dict[str, NDArray[Any]], readings: Readings, sample: Index) -> None:
-    """Give each sample without an id one made from what it says, so that it gets the same id in any later file.
-
-    Stored samples are matched by these ids: what goes into them must never change.
-    """
-    ids = columns["sample_id"]
-    nameless = np.flatnonzero(ids == "")
-    if not len(nameless):
-        return
-    parts = [readings.cells[name] for name in ("hazard", "qualifier", "value")]
-    numbers, first = group(*(part.codes for part in parts))
-    texts = objects(" ".join(part[row] for part in parts) for row in first)[numbers]
-    order = np.argsort(sample, kind="stable")
-    starts, stops = (np.searchsorted(sample[order], nameless, side=side).tolist() for side in ("left", "right"))
-    ordered = texts[order].tolist()
-    food = np.where(columns["food_name"] == "", columns["food"], columns["food_name"])
-    details = [food, *(columns[name] for name in ("region", "producer", "business", "lot"))]
-    folded = [Cells.of(values[nameless]).map(fold).values for values in details]
-    days = columns["date"][nameless].astype("datetime64[D]").astype(str).tolist()
-    seen = Counter[str]()
-    for position, start, stop, *said in zip(nameless, starts, stops, days, *folded, strict=True):
-        digest = blake2b("\x1f".join(said + sorted(ordered[start:stop])).encode(), digest_size=8).hexdigest()
-        seen[digest] += 1
-        ids[position] = f"auto-{digest}" if seen[digest] == 1 else f"auto-{digest}-{seen[digest]}"

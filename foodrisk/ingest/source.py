@@ -13,6 +13,7 @@ import chardet
 from foodrisk.ingest.headers import known_headers
 from foodrisk.ingest.problems import Problem, Refusal
 from foodrisk.ingest.sheets import Sheet
+from foodrisk.ingest.workbooks import read_workbook, workbook_format
 
 MAX_BYTES = 256 * 2**20
 HEAD_ROWS = 100
@@ -28,6 +29,7 @@ class Source:
     sheets: list[Sheet]
     format: str
     encoding: str = ""
+    hidden_sheets: tuple[str, ...] = ()
 
 
 def open_source(data: bytes, encoding: str = "", *, head_only: bool = False) -> Source:
@@ -35,12 +37,16 @@ def open_source(data: bytes, encoding: str = "", *, head_only: bool = False) -> 
         raise Refusal(Problem("file_too_large", {"limit": MAX_BYTES // 2**20}))
     if not data.strip():
         raise Refusal(Problem("empty_file"))
+    most_rows = 2 * HEAD_ROWS if head_only else None
+    if kind := workbook_format(data):
+        sheets, hidden = read_workbook(data, most_rows)
+        return Source(sheets, kind, hidden_sheets=tuple(hidden))
     encoding = encoding or _encoding_of(data)
     if not encoding:
         raise Refusal(Problem("not_a_table"))
     try:
         separator = max(_SEPARATORS, key=lambda separator: _fit(data, encoding, separator))
-        sheet = Sheet("", islice(_rows(data, encoding, separator), HEAD_ROWS if head_only else None), separator)
+        sheet = Sheet("", islice(_rows(data, encoding, separator), most_rows), separator)
     except UnicodeError:
         raise Refusal(Problem("bad_encoding", {"encoding": encoding})) from None
     except csv.Error:

@@ -26,6 +26,7 @@ _NOT_TESTED, _FAIL, _YES, _NO = (_set(_words[name]) for name in ("not_tested", "
 _LONGEST_PLACEHOLDER = max(map(len, _NOT_TESTED))
 _SUPERSCRIPT = re.compile("[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _SPACED_CHINESE = re.compile("(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
+_ONLY_RETEST = re.compile(rf"\(?(?:{RETEST.pattern}) ?(?:结果|数据|样品?|合格|不合格|results?|sample)?\)?")
 _NEGATED = re.compile(r"(?:\bnot?|\bnon|\bnicht|不|未|非)\W*$")
 
 
@@ -43,6 +44,11 @@ def is_placeholder(text: str) -> bool:
 
 def is_yes(text: str) -> bool:
     return fold(text) in _YES
+
+
+def says_retest(text: str) -> bool:
+    """Whether the whole text marks a retest: "未申请复检" does not."""
+    return len(text) < 30 and bool(_ONLY_RETEST.fullmatch(fold_figures(text)))
 
 
 def verdict_in(text: str) -> str:

@@ -15,7 +15,7 @@ import numpy as np
 from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.limits import LimitTable, shipped_limits
 from foodrisk.domain.notes import explain_note, join_remarks
-from foodrisk.ingest import Batch, Refusal, judge_readings, read_file, settle
+from foodrisk.ingest import Batch, Problem, Refusal, judge_readings, read_file, settle, with_editions
 from foodrisk.ingest.cells import Cells
 from foodrisk.ingest.judging import CONFLICT, CURRENT
 from foodrisk.management.file_options import add_file_options, file_options, read_bytes
@@ -26,15 +26,19 @@ _MOST_LISTED = 20
 
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
+    limits = shipped_limits()
     try:
-        batch = read_file(read_bytes(args.file), file_options(vars(args)))
+        for path in args.edition:
+            limits = with_editions(limits, read_bytes(path))
+        path = args.file
+        batch = read_file(read_bytes(path), file_options(vars(args)))
     except Refusal as refusal:
-        print(f"{args.file}: {refusal}", file=sys.stderr)
+        print(f"{path}: {refusal}", file=sys.stderr)
         return 1
     except OSError as error:
         print(f"{error.filename}: {error.strerror}", file=sys.stderr)
         return 1
-    _print(_labels(batch, shipped_limits(), args.as_of))
+    _print(_labels(batch, limits, args.as_of))
     for line in (*_asides(batch), *batch.problems):
         print(f"{args.file}: {line}", file=sys.stderr)
     return 1 if batch.problems else 0
@@ -47,6 +51,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument(
         "--as-of", type=date.fromisoformat, metavar="DATE", help="judge everything by the limits in force on this day"
+    )
+    parser.add_argument(
+        "--edition",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also judge by the whole editions in this file, as the limits page exports them (repeatable)",
     )
     add_file_options(parser)
     return parser
@@ -88,6 +100,7 @@ def _asides(batch: Batch) -> Iterator[str]:
     understanding = batch.understanding()
     lists = {
         "Columns not read": [column.header for column in batch.columns if not column.field],
+        "Sheets not read": understanding["ignored_sheets"],
         "Other analytes, not read": [f"{name} ({n})" for name, n in understanding["ignored_analytes"].items()],
         "Unlisted foods (map them with --food-name NAME=FOOD)": [
             food["name"] for food in understanding["foods"] if food["food"] == "unlisted"
@@ -97,3 +110,5 @@ def _asides(batch: Batch) -> Iterator[str]:
         if names:
             more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
             yield f"{title}: {', '.join(names[:_MOST_LISTED])}{more}."
+    for slip in understanding["unit_slips"]:
+        yield str(Problem.from_json(slip))

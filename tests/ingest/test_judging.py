@@ -66,8 +66,9 @@ def test_as_of_judges_everything_by_one_days_limits():
 )
 def test_later_results_repeat_dispute_or_supersede_earlier_ones(arrivals, states, verdict):
     rows = "".join(f"A,2024-05-06,wheat,{cell}\nB,2024-05-06,wheat,0.3\n" for cell in arrivals.split())
-    batch = read("id,date,food,Pb (mg/kg)\n" + rows)
-    found, verdicts = settle(batch.samples, judged(batch))
+    retests = [flag for cell in arrivals.split() for flag in ("retest" in cell, False)]
+    batch = read("id,date,food,Pb (mg/kg)\n" + rows.replace("retest:", ""))
+    found, verdicts = settle(batch.samples, judged(batch).assign(retest=retests))
     assert (" ".join(found[::2]), list(verdicts["verdict"])) == (states, [verdict, "fail"])
 
 

@@ -85,3 +85,12 @@ def test_labelling_imports_neither_django_nor_torch():
         [sys.executable, "-c", script, CASES / "semicolons-cp1252.csv"], cwd=ROOT, capture_output=True
     )
     assert (done.returncode, done.stdout.decode().count("μg/kg")) == (0, 4)
+
+
+def test_an_exported_edition_judges_from_its_first_day(label, tmp_path):
+    edition = tmp_path / "edition.csv"
+    edition.write_text("standard,in_force_from,food,hazard,limit,unit\nGB 2762-2030,2030-01-01,rice,Pb,100,ug/kg\n")
+    _, rows, _ = label(
+        "id,date,food,Pb (mg/kg)\nA,2029-12-31,rice,0.15\nB,2030-01-01,rice,0.15\n", "--edition", edition
+    )
+    assert [(row["limit"], row["verdict"]) for row in rows] == [("0.2", "pass"), ("0.1", "fail")]
