@@ -1,5 +1,6 @@
 """Adding users, and changing what they may do. Nobody is ever deleted, since the audit log names them."""
 
+from axes.utils import reset
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
@@ -41,8 +42,9 @@ def change_user(*, actor: Actor, user: User, role: str | None = None, is_active:
 
 
 def set_password(*, actor: Actor, user: User, password: str) -> None:
-    """This also ends the user's sessions."""
+    """This also ends the user's sessions, and lifts a lock that failed sign-ins have set."""
     user.set_password(password)
     with writing():
         user.save(update_fields=["password"])
+        reset(username=user.username)
         record(actor, AuditEntry.Action.USER_CHANGED, details={"user": user.username, "password_set": True})

@@ -1,5 +1,5 @@
 from django.contrib.auth.decorators import login_not_required
-from django.urls import path
+from django.urls import include, path
 from django.views.i18n import set_language
 
 from foodrisk.web import (
@@ -9,7 +9,6 @@ from foodrisk.web import (
     coupling,
     datasets,
     downloads,
-    monitors,
     overview,
     producers,
     samples,
@@ -40,5 +39,5 @@ urlpatterns = [
     path("uploads/<int:pk>/rejected/", downloads.rejected_rows, name="rejected_rows"),
     path("uploads/template/<slug:language>/", downloads.blank_template, name="template"),
     path("coupling/", coupling.coupling, name="coupling"),
-    path("monitors/", monitors.monitor_list, name="monitors"),
+    path("", include("foodrisk.web.office_urls")),
 ]

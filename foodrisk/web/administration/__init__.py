@@ -1,0 +1,1 @@
+"""The administrators' pages: users, API keys, datasets, jobs and the audit log."""
