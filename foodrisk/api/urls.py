@@ -1,19 +1,51 @@
 from django.urls import path
 
-from foodrisk.api import alerts, monitors, records, uploads
+from foodrisk.api import (
+    alerts,
+    assessments,
+    bulletin,
+    changes,
+    coupling,
+    docs,
+    downloads,
+    figures,
+    limits,
+    monitors,
+    records,
+    uploads,
+)
 
 app_name = "api"
 
 urlpatterns = [
-    path("uploads/", uploads.Uploads.as_view({"get": "list", "post": "create"})),
-    path("uploads/<int:pk>/", uploads.Uploads.as_view({"get": "retrieve"})),
+    path("datasets/", records.Datasets.as_view()),
+    path("uploads/", uploads.Uploads.as_view()),
+    path("uploads/<int:pk>/", uploads.UploadDetail.as_view()),
+    path("uploads/<int:pk>/withdraw/", uploads.Withdrawal.as_view()),
+    path("uploads/<int:pk>/original/", downloads.Original.as_view()),
+    path("uploads/<int:pk>/rejected/", downloads.RejectedRows.as_view()),
+    path("assessments/", assessments.Assessment.as_view()),
     path("samples/", records.Samples.as_view()),
     path("samples/<int:pk>/", records.SampleDetail.as_view()),
     path("readings/", records.Readings.as_view()),
-    path("summary/", records.Summary.as_view()),
+    path("readings/<int:pk>/", records.ReadingDetail.as_view()),
+    path("summary/", figures.Summary.as_view()),
+    path("rates/", figures.Rates.as_view()),
+    path("levels/", figures.Levels.as_view()),
+    path("producers/", figures.Producers.as_view()),
     path("alerts/", alerts.Alerts.as_view()),
+    path("alerts/review/", alerts.BulkReview.as_view()),
     path("alerts/<int:pk>/", alerts.AlertDetail.as_view()),
+    path("alerts/<int:pk>/review/", alerts.Review.as_view()),
     path("monitors/", monitors.Monitors.as_view()),
+    path("monitors/<int:pk>/", monitors.MonitorDetail.as_view()),
     path("scores/", monitors.Scores.as_view()),
-    path("coupling/", monitors.Coupling.as_view()),
+    path("jobs/", monitors.Jobs.as_view()),
+    path("coupling/", coupling.Coupling.as_view()),
+    path("coupling/pair/", coupling.Pair.as_view()),
+    path("limits/", limits.Limits.as_view()),
+    path("bulletin/", bulletin.Bulletin.as_view()),
+    path("changes/", changes.Changes.as_view()),
+    path("schema/", docs.SchemaFile.as_view(), name="schema"),
+    path("docs/", docs.Docs.as_view(), name="docs"),
 ]
