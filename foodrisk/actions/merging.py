@@ -135,9 +135,12 @@ def _corrects(upload: Upload, stored: Records, incoming: pd.DataFrame) -> np.nda
         return np.zeros(len(incoming), dtype=bool)
     state = stored.readings["state"]
     first = ~incoming.duplicated(["sample", "hazard"]).to_numpy()
+    # A slip of the finger must not wipe out a failure, so an unreadable result only conflicts with it.
+    readable = ((incoming["qualifier"] != "no_value") | (incoming["reported_verdict"] != "")).to_numpy()
     settled = stored.readings[state == Reading.State.CURRENT.value]
     return (
         first
+        & readable
         & _among(incoming, stored.readings[state.isin(Reading.STANDING)])
         & ~_among(incoming, settled, "qualifier", "value", "reported_verdict")
     )

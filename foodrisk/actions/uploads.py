@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from foodrisk.actions.jobs import enqueue
 from foodrisk.actions.ledger import ActionError, record, writing
 from foodrisk.domain.hazards import HAZARDS
-from foodrisk.ingest import FileOptions
+from foodrisk.ingest import FileOptions, Refusal, read_file
 from foodrisk.models import Actor, ApiKey, AuditEntry, Job, Sample, Upload, User
 
 
@@ -142,6 +142,18 @@ def correct_reading(*, actor: Actor, sample: Sample, hazard: str, result: str, r
     csv.writer(text).writerows([cells.keys(), cells.values()])
     data = text.getvalue().encode()
     options = FileOptions(foods={str(cells["food"]): sample.food}, encoding="utf-8")
+    if not _is_one_result(data, options, sample.code):
+        message = _("“%(result)s” cannot be read as one result. Type it as 0.05, <0.01 or ND, with a decimal point.")
+        raise ActionError(message % {"result": result}, "invalid")
     return receive_upload(
         actor=actor, dataset_slug=sample.dataset.slug, name="typed.csv", data=data, options=options, correction=reason
     )
+
+
+def _is_one_result(data: bytes, options: FileOptions, code: str) -> bool:
+    try:
+        batch = read_file(data, options)
+    except Refusal:
+        return False
+    qualifiers = batch.readings["qualifier"].tolist()
+    return batch.samples["sample_id"].tolist() == [code] and len(qualifiers) == 1 and qualifiers != ["no_value"]

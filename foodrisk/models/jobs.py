@@ -11,6 +11,7 @@ from foodrisk.models.monitors import Monitor
 
 FAILURES = {
     "too_little_history": N_("Training needs %(needed)s samples with results, and this series has %(found)s."),
+    "nothing_to_plant": N_("Too few results are above their detection limits to compare settings on."),
     "out_of_memory": N_("The worker ran out of memory. Free some on its machine or GPU, then try again."),
     "unavailable": N_("The worker cannot do this as it is set up: %(detail)s"),
     "model_damaged": N_("The model's file has been damaged or replaced. Train another model and activate it."),

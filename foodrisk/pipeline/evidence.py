@@ -1,6 +1,7 @@
 """An episode of high scores, turned into an alert's findings. Needs no database.
 
-`facts` feed domain.narrative: hazard, partner, direction; the days onset, end and peak; observed, expected, low and
+`facts` feed domain.narrative: hazard, partner, direction; the change's estimated onset and end, and the
+score's peak; observed, expected, low and
 high; highest, limit, ratio and exceeded; reach (three days: estimate, earliest, latest); new_laboratories and
 detection_limit_changed.
 
@@ -41,12 +42,14 @@ def _facts(series: Series, episode: "detection.Episode") -> dict[str, Any]:
     lead = episode.variables[0]
     partner = next((column for column in episode.pair or () if column != lead), None)
     before = series[max(episode.onset - STEPS_BEFORE, 0) : episode.onset]
-    during = series[episode.onset : episode.end + 1]
+    during = series[episode.onset : episode.last + 1]
     return {
         "hazard": series.hazards[lead],
         "partner": None if partner is None else series.hazards[partner],
         "direction": int(episode.direction),
-        **{name: series.day(getattr(episode, name)).isoformat() for name in ("onset", "end", "peak")},
+        "onset": series.day(episode.onset).isoformat(),
+        "end": series.day(episode.last).isoformat(),
+        "peak": series.day(episode.peak).isoformat(),
         **{name: rounded(getattr(episode, name)) for name in ("observed", "expected", "low", "high")},
         **_against_limit(during, lead, rising=episode.kind in ("drift", "shift") and episode.direction > 0),
         "new_laboratories": _new_laboratories(series, episode),
@@ -82,7 +85,7 @@ def _new_laboratories(series: Series, episode: "detection.Episode") -> list[str]
     """Those that tested much of the episode and little before it. The change may lead the onset by a few samples."""
     names = series.samples["laboratory"].to_numpy(dtype=object)
     before = names[max(episode.onset - STEPS_BEFORE, 0) : max(episode.onset - 5, 0)]
-    during = names[episode.onset : episode.end + 1]
+    during = names[episode.onset : episode.last + 1]
     if not before.any():
         return []
     return sorted(
@@ -109,7 +112,7 @@ def _evidence(
     shown = series[steps]
     tables = {"values": series.values, "limits": series.limits}
     tables |= {name: getattr(assessment, name) for name in ("expected", "low", "high")}
-    graph_steps = int(np.clip(episode.end + 1 - episode.onset, *GRAPH_STEPS))
+    graph_steps = int(np.clip(episode.last + 1 - episode.onset, *GRAPH_STEPS))
     return {
         "score": rounded(episode.score),
         "shares": dict(zip(series.hazards, map(rounded, episode.shares), strict=True)),
@@ -118,12 +121,12 @@ def _evidence(
         "codes": shown.samples["code"].tolist(),
         "scores": [rounded(score) for score in assessment.scores[steps]],
         "first": int(episode.onset - steps.start),
-        "last": int(episode.end - steps.start),
+        "last": int(episode.last - steps.start),
         "traces": {
             series.hazards[column]: {name: list(map(rounded, table[steps, column])) for name, table in tables.items()}
             | {"censored": shown.censored[:, column].tolist()}
             for column in involved
         },
         "before": graph_of(series[steps.start : episode.onset]),
-        "during": graph_of(series[max(episode.end + 1 - graph_steps, 0) : episode.end + 1]),
+        "during": graph_of(series[max(episode.last + 1 - graph_steps, 0) : episode.last + 1]),
     }

@@ -6,11 +6,14 @@ from collections.abc import Callable
 
 from foodrisk.actions.jobs import give_up_or_retry
 from foodrisk.models import Job
+from foodrisk.pipeline.editions import rejudge
 from foodrisk.pipeline.importing import import_upload
 from foodrisk.pipeline.lease import JobFailed, Lease, LeaseLost
+from foodrisk.pipeline.notifying import notify_target
 from foodrisk.pipeline.reappraising import apply_withdrawal
 from foodrisk.pipeline.scoring import score_monitor
 from foodrisk.pipeline.training import train_monitor
+from foodrisk.pipeline.tuning import tune_monitor
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +22,9 @@ WORK: dict[str, Callable[[Lease], None]] = {
     Job.Kind.WITHDRAW: apply_withdrawal,
     Job.Kind.SCORE: score_monitor,
     Job.Kind.TRAIN: train_monitor,
+    Job.Kind.TUNE: tune_monitor,
+    Job.Kind.REJUDGE: rejudge,
+    Job.Kind.NOTIFY: notify_target,
 }
 
 

@@ -11,6 +11,7 @@ from django.core.files.base import ContentFile
 import detection
 from foodrisk.actions.monitors import activate_model
 from foodrisk.models import Monitor, TrainedModel
+from foodrisk.pipeline.comparison import compare
 from foodrisk.pipeline.detectors import fit
 from foodrisk.pipeline.lease import JobFailed, Lease
 from foodrisk.queries.series import load_series
@@ -20,9 +21,11 @@ def train_monitor(lease: Lease) -> None:
     """A monitor's first model becomes active at once. A later one is a candidate until somebody activates it."""
     monitor = Monitor.objects.get(jobs=lease.job)
     series = load_series(monitor)
-    started = time.monotonic()
+    started, share = time.monotonic(), 0.5 if monitor.active_model_id else 1.0
     with expected_failures():
-        detector, hazards = fit(monitor.detector, series, monitor.settings, lease.report)
+        detector, hazards = fit(monitor.detector, series, monitor.settings, lambda done: lease.report(share * done))
+        seconds = time.monotonic() - started
+        comparison = compare(monitor, series, lambda done: lease.report(share + 0.4 * done))
     data = detector.to_bytes()
     model = TrainedModel(
         monitor=monitor,
@@ -34,7 +37,8 @@ def train_monitor(lease: Lease) -> None:
         samples=len(series),
         trained_from=series.day(0),
         trained_until=series.day(-1),
-        seconds=time.monotonic() - started,
+        seconds=seconds,
+        comparison=comparison,
         device=detector.device,
     )
     model.file.save(f"{uuid.uuid4().hex}.safetensors", ContentFile(data), save=False)

@@ -70,6 +70,12 @@ def test_a_correction_supersedes_and_records_who_and_why(inspector):
     assert change.details["fields"] == {"verdict": ["fail", "pass"]}
 
 
+def test_an_unreadable_correction_does_not_wipe_out_a_failure():
+    send(one("0.5"))
+    assert counted(send(one("0.o5"), correction="Retest")) == {"conflicting": 1}
+    assert (Sample.objects.get().verdict, Alert.objects.get().status) == ("fail", "open")
+
+
 def test_a_correction_can_be_corrected_back():
     send(one("0.5"))
     for value in ("0.05", "0.5", "0.05"):

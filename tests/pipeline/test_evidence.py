@@ -20,6 +20,7 @@ def told(table, kind="shift"):
     usual = np.full((120, 2), 0.012)
     assessment = SimpleNamespace(scores=np.zeros(120), expected=usual, low=usual / 2, high=usual * 2)
     episode = SimpleNamespace(kind=kind, onset=100, start=104, end=119, peak=110, score=5.0, variables=(0,), pair=None)
+    vars(episode).update(last=119)
     vars(episode).update(shares=(1.0, 0.0), direction=1, observed=0.048, expected=0.012, low=0.006, high=0.024)
     facts = findings(series, assessment, episode, 1.0)["facts"]
     return facts, " ".join(explain(kind, facts))

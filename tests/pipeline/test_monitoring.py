@@ -8,7 +8,7 @@ from foodrisk.actions.jobs import cancel_job
 from foodrisk.actions.monitors import activate_model, change_monitor, request_job
 from foodrisk.actions.uploads import withdraw_upload
 from foodrisk.models import Job, Monitor, TrainedModel
-from foodrisk.pipeline import training
+from foodrisk.pipeline import training, tuning
 from foodrisk.pipeline.coupling import graph_on, pair_history
 from foodrisk.pipeline.outlook import outlook
 from tests.support import as_csv, flour_table, run_jobs, send
@@ -132,3 +132,48 @@ def test_a_damaged_model_file_scores_nothing_and_says_so(monitor):
     add(TABLE[600:])
     assert monitor.scores.count() == 600
     assert "damaged" in monitor.jobs.latest("id").message
+
+
+def test_a_candidate_is_compared_on_samples_that_neither_model_was_fitted_to():
+    send(as_csv(TABLE[:400]))
+    run_jobs()
+    add(TABLE[400:])
+    monitor = Monitor.objects.get()
+    monitor.alerts.filter(pk=event_alert(monitor).pk).update(status="closed", resolution="confirmed", version=1)
+    request_job(actor=None, monitor=monitor)
+    run_jobs()
+    comparison = TrainedModel.objects.latest("id").comparison
+    assert (comparison["samples"], comparison["seen_by_active"], comparison["confirmed"]) == (190, 0, 1)
+    assert [(row["name"], row["confirmed_caught"]) for row in comparison["rows"]] == [
+        ("candidate", 1),
+        ("active", 1),
+        ("baseline", 1),
+    ]
+    assert 0 < comparison["rows"][0]["planted_caught"] <= comparison["planted"]
+
+
+def test_a_search_leaves_a_candidate_with_its_settings_and_the_active_model_in_place(monitor, monkeypatch):
+    monkeypatch.setattr(tuning, "TRIALS", 2)
+    first = monitor.active_model
+    job = request_job(actor=None, monitor=monitor, kind=Job.Kind.TUNE)
+    run_jobs()
+    job.refresh_from_db()
+    monitor.refresh_from_db()
+    assert (len(job.result["trials"]), monitor.settings, monitor.active_model) == (2, job.result["settings"], first)
+    assert job.result["best"] >= job.result["default"]
+    candidate = TrainedModel.objects.exclude(pk=first.pk).get()
+    assert monitor.settings.items() <= candidate.settings.items()
+
+
+@pytest.mark.parametrize("detector", ["msdg", "mstuad-paper"])
+def test_a_monitor_can_use_another_detector(detector):
+    table = TABLE[:260].copy()
+    table.loc[250, "Pb (mg/kg)"] = 0.9
+    send(as_csv(table[:200]))
+    change_monitor(actor=None, monitor=Monitor.objects.get(), detector=detector)
+    Monitor.objects.update(settings={"steps": 30, "batch": 32})
+    run_jobs()
+    add(table[200:])
+    monitor = Monitor.objects.get()
+    assert (monitor.active_model.detector, monitor.scores.count()) == (detector, 260)
+    assert monitor.scores.latest("value").date >= date.fromisoformat(table["date"][250])
