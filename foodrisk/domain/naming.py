@@ -17,6 +17,8 @@ from foodrisk.domain.names import (
 
 _hazards = load_names("foodrisk.domain", "hazards")
 _HAZARD_NAMES = index_names(_hazards["names"])
+_MENTIONED = _HAZARD_NAMES | index_names(_hazards["partial"])
+_MENTION = word_finder(",".join([*_hazards["names"].values(), *_hazards["partial"].values()]))
 _BESIDE_HAZARD = word_finder(_hazards["words"]["neutral"])
 _OTHER_ANALYTE = word_finder(_hazards["words"]["other"])
 # "以Pb计" and "as Pb" name the element in which the result is expressed.
@@ -48,18 +50,20 @@ def _spelt_by(text: str, names: int = 3) -> set[str]:
 
 
 def hazard_suspected(name: str) -> str:
-    """The hazard that `name` starts with, when the rest is neither known to be harmless nor known to change it."""
+    """The hazard that `name` mentions, when the rest is neither known to be harmless nor known to change it."""
     text = fold(name[:_LONGEST_NAME]).replace("_", " ")
-    for cut in reversed([gap.start() for gap in re.finditer("[ (,;:/、]", text)]):
-        if hazard := hazard_named(text[:cut]):
-            return "" if _OTHER_ANALYTE.search(text[cut:]) else hazard
+    for found in _MENTION.finditer(text):
+        # Anywhere but at the start, "as" is the English word.
+        if found[0] != "as" or found.start() == 0:
+            rest = f"{text[: found.start()]} {text[found.end() :]}"
+            return "" if _OTHER_ANALYTE.search(rest) else _MENTIONED[squash(found[0])]
     return ""
 
 
 def names_other_analyte(text: str, parts: list[str]) -> bool:
     """Whether a text that looks like a list is one other analyte: "Aflatoxin B1, B2, G1, G2" or "Mercury, methyl"."""
-    bare = (not _OTHER_ANALYTE.sub("", fold(part)).strip(" +()") for part in parts)
-    return any(bare) or bool(re.search("sum|之和|总和", fold(text)))
+    bare = (not any(map(str.isalpha, _OTHER_ANALYTE.sub("", fold(part)))) for part in parts)
+    return any(bare) or bool(re.search(r"\bsum|somme|之和|总和", fold(text)))
 
 
 _WORD = re.compile(r"[\u4e00-\u9fff\U00020000-\U0002ffff]|[^\W\d_\u4e00-\u9fff]+")
@@ -84,7 +88,7 @@ _BESIDE_FOOD = word_finder(_foods["words"]["neutral"])
 _OTHER_FOOD = word_finder(_foods["words"]["other"])
 _INFANT = re.compile("infant|baby food|babies|婴|辅食|animal feed|饲")
 _LEVELS = re.compile("-*>|→|»")
-_USE = re.compile(r"\b(?:for|from|für|fur|pour|para|per)\b.*")
+_USE = re.compile(r"\b(?:for|from|fur|pour|para|per|fortified with|enriched with)\b.*")
 _PARTS = re.compile(r"[,;:/、|]| - ")
 
 
@@ -113,6 +117,8 @@ def _qualified(food: str, head: str, part: str) -> str:
     for joined in (f"{part} {head}", f"{head} {part}"):
         if exact := _HEADS.get(_words(joined)) or _HEADS.get(_words(_BESIDE_FOOD.sub(" ", joined))):
             return exact
+    if food == _WHOLE.get(_words(f"{_BESIDE_FOOD.sub(' ', part)} flour")):
+        return food
     other = _head_of(part)
     if is_chinese(part):
         # In Chinese a bracket gives a grade or a use (小麦粉（饺子）), unless it narrows a general word.

@@ -7,7 +7,7 @@ from foodrisk.ingest.judging import judge_readings, settle
 from foodrisk.ingest.options import DATE_ORDERS, DECIMALS, FIELDS, UNITS, FileOptions, parse_pairs
 from foodrisk.ingest.problems import ColumnReport, Problem, Refusal
 from foodrisk.ingest.reader import peek_signature, read_file
-from foodrisk.ingest.readings import MAX_READINGS
+from foodrisk.ingest.records import MAX_READINGS
 from foodrisk.ingest.rejects import rejected_rows_csv
 from foodrisk.ingest.source import MAX_BYTES
 from foodrisk.ingest.templates import template

@@ -39,11 +39,12 @@ def assign_fields(table: Table, mapping: dict[str, str], shared_ids: set[str]) -
                 says = any(map(verdict_in, table.cells(column).texts[:_MOST_TEXTS]))
                 column.meaning = Meaning("verdict", rank=_MOST_TEXTS) if says else Meaning()
     _attach_companions(table)
-    rivals: dict[tuple[str, str], list[Column]] = {}
+    _number_groups(table)
+    rivals: dict[tuple[int, str, str], list[Column]] = {}
     for column in table.columns:
         if column.meaning.field not in ("", IGNORE):
-            rivals.setdefault((column.meaning.field, column.meaning.hazard), []).append(column)
-    for (_, hazard), columns in rivals.items():
+            rivals.setdefault((column.group, column.meaning.field, column.meaning.hazard), []).append(column)
+    for (_, _, hazard), columns in rivals.items():
         if len(columns) == 1 or (hazard and all(column.meaning.rank != _CHOSEN for column in columns)):
             continue
         _, *others = sorted(columns, key=lambda column: _standing(table, column, shared_ids))
@@ -53,6 +54,15 @@ def assign_fields(table: Table, mapping: dict[str, str], shared_ids: set[str]) -
             elif not (hazard and column.meaning.rank == _CHOSEN):
                 column.meaning = Meaning()
     return used
+
+
+def _number_groups(table: Table) -> None:
+    """Analyte columns of one name each start a group, which runs to the next."""
+    starts = [column for column in table.columns if column.field == "analyte"]
+    if len(starts) > 1 and not table.hazard_columns and len({column.meaning.rank for column in starts}) == 1:
+        for column in table.columns:
+            if column.field and column.field not in (*SAMPLE_FIELDS, IGNORE):
+                column.group = sum(start.index <= column.index for start in starts[1:])
 
 
 def _standing(table: Table, column: Column, shared_ids: set[str]) -> tuple[bool, bool, bool, int]:

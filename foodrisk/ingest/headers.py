@@ -30,7 +30,7 @@ _STATEMENTS = {
     "lod": re.compile(rf"(?:{LOD.pattern}){_IS}({_FIGURE})"),
     "loq": re.compile(rf"(?:{LOQ.pattern}){_IS}({_FIGURE})"),
     "limit": re.compile(
-        rf"(?:(?:标准值|标准限?量?值?|标准规定|限量值?|限值|\blimit|\bmax\.?|\bmr?l){_IS}(?:≤|<=?)?|≤|<=?|不得超过|不大于"
+        rf"(?:(?:标准值|标准限?量?值?|标准规定|限量值?|限值|\blimit|\bmax\.?|\bmr?l){_IS}(?:≤|<=?|应?不得?(?:超过|大于|高于))?|≤|<=?|不得?(?:超过|大于|高于)"
         rf"|\((?=[\d.,]+ ?[a-zμ]+/[a-z]+ ?\))) ?({_FIGURE})"
     ),
 }
@@ -66,6 +66,9 @@ def meaning_of(header: str) -> Meaning:
         return Meaning("serial") if header == "#" else Meaning()
     if squash(header) in _FIELDS:
         field, rank = _FIELDS[squash(header)]
+        return Meaning(field, rank=rank)
+    field, rank = _FIELDS.get(squash(header).rstrip("123456789一二三四五"), ("", 0))
+    if field in ("analyte", "result", *RESULT_FIELDS):
         return Meaning(field, rank=rank)
     parts = [_FIELDS.get(squash(part), ("",))[0] for part in re.split(f"{PACKED.pattern}|/", header)]
     if parts[0] == "analyte" and "result" in parts:

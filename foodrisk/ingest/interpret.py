@@ -57,8 +57,8 @@ def interpret(record: Record, decimal: str, default_unit: str) -> list[Reading]:
     readings = []
     for (text, retest), result in zip(parts, results, strict=True):
         own = result if result.power is not None else result._replace(power=shared)
-        if reading := _reading(record, own, decimal, default_unit):
-            readings.append(reading._replace(retest=retest or is_retest, part=text if len(parts) > 1 else ""))
+        if reading := _reading(record, own, retest or is_retest, decimal, default_unit):
+            readings.append(reading._replace(part=text if len(parts) > 1 else ""))
     return readings
 
 
@@ -78,7 +78,7 @@ def _qualified(result: Result, cell: str, decimal: str) -> Result:
     return result._replace(qualifier=word) if result.qualifier == Qualifier.MEASURED and word else result
 
 
-def _reading(record: Record, result: Result, decimal: str, default_unit: str) -> Reading | None:
+def _reading(record: Record, result: Result, retest: bool, decimal: str, default_unit: str) -> Reading | None:
     verdict = result.verdict or verdict_in(record.verdict)
     if not result.qualifier and not verdict:
         return None
@@ -86,6 +86,10 @@ def _reading(record: Record, result: Result, decimal: str, default_unit: str) ->
     column_power = _power(record.unit)
     if column_power is None and is_placeholder(record.unit) and default_unit:
         column_power = {"mg/kg": POWERS[MG_KG], "ug/kg": POWERS[UG_KG], "standard": standard}[default_unit]
+    if column_power is None and is_placeholder(record.unit) and verdict == Verdict.FAIL and not retest:
+        # A failure is set against its limit, whose unit it then shares. Were that wrong, the value would contradict
+        # the stated failure and be indeterminate, so no pass can come of it.
+        column_power = _power(record.limit)
     power = column_power if result.power is None else result.power
 
     def convert(number: str, stated: int | None, unit: str) -> str:
@@ -117,7 +121,7 @@ def _reading(record: Record, result: Result, decimal: str, default_unit: str) ->
         # The file's own limit never decides a verdict, so a doubtful one is left out.
         reported_limit = ""
     unit = "" if power is None else unit_name(power)
-    reading = Reading(Qualifier.NO_VALUE.value, "", unit, verdict, reported_limit, retest=False)
+    reading = Reading(Qualifier.NO_VALUE.value, "", unit, verdict, reported_limit, retest)
     if not result.qualifier or result.sign == "stated":
         return reading
     try:

@@ -19,7 +19,7 @@ _LISTS = [
         "[;；]",
         r"[\r\n;；]+",
         r"[\r\n;；、，]+|,(?!\d)",
-        r"[\r\n;；、，,]+|/(?![a-zA-Z])",
+        r"[\r\n;；、，,和及与]+|/(?![a-zA-Z])| and |(?<=[\u4e00-\u9fff)）]) +(?=[\u4e00-\u9fff])",
         r"\s+",
     )
 ]
@@ -73,7 +73,7 @@ def _listed(row: Item, name: Namer) -> list[Item]:
     results = _parallel(row.result, len(names))
     if len(names) > 1 and not results and names_other_analyte(cell, names):
         return [row]
-    if len(names) > 1 and not results and not is_placeholder(row.result):
+    if len(names) > 1 and not results and any(map(str.isdigit, row.result)):
         # There is no telling which result is whose.
         results = [f"{cell}: {row.result}"] * len(names)
     others = [_parallel(text, len(names)) or [text] * len(names) for text in row[2:]]
@@ -90,7 +90,12 @@ def _named(text: str, name: Namer) -> tuple[str, str] | None:
         return None
     for cut in range(min(len(text), 60) - 1, 0, -1):
         rest = text[cut:].lstrip(" :：=")
-        if re.match(r"[<>＜＞]?\d|未检出", rest) and "/" in rest and name(text[:cut]).hazard:
+        if (
+            re.match(r"[<>＜＞]?\d|未检出", rest)
+            and not re.match(r"[\d.]\d", text[cut - 1 :])
+            and "/" in rest
+            and name(text[:cut]).hazard
+        ):
             return text[:cut].strip(" :：="), rest
     return None
 

@@ -11,10 +11,10 @@ from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.names import fold
 from foodrisk.domain.units import UNIT, power_of, unit_name
 from foodrisk.ingest.cells import Cells, Index
-from foodrisk.ingest.headers import OWN_COLUMN, Meaning, is_key_header, known_headers, meaning_of
+from foodrisk.ingest.headers import OWN_COLUMN, PACKED, Meaning, is_key_header, known_headers, meaning_of
 from foodrisk.ingest.numbers import TYPED
 from foodrisk.ingest.options import SAMPLE_FIELDS
-from foodrisk.ingest.problems import ColumnReport, clip
+from foodrisk.ingest.problems import ColumnReport, Problem, Refusal, clip
 from foodrisk.ingest.sheets import Sheet
 from foodrisk.ingest.source import HEAD_ROWS
 from foodrisk.ingest.words import is_placeholder, verdict_in
@@ -32,6 +32,8 @@ class Column:
     names: tuple[str, ...]
     """Every name that a mapping may call it by."""
     meaning: Meaning
+    group: int = 0
+    """Which repeat of "item, result, limit" the column is in, where a row lists several side by side."""
 
     @property
     def field(self) -> str:
@@ -60,7 +62,8 @@ class Table:
     owners: Index | None = None
 
     def find(self, field: str, hazard: str = "") -> Column | None:
-        return next((c for c in self.columns if (c.meaning.field, c.meaning.hazard) == (field, hazard)), None)
+        wanted = (field, hazard, 0)
+        return next((c for c in self.columns if (c.meaning.field, c.meaning.hazard, c.group) == wanted), None)
 
     @property
     def hazard_columns(self) -> list[Column]:
@@ -86,6 +89,8 @@ def find_tables(sheet: Sheet) -> list[Table]:
     filled = np.flatnonzero(sheet.filled)
     if not len(filled):
         return []
+    if sheet.filled_counts.max() > MAX_COLUMNS:
+        raise Refusal(Problem("too_many_columns", {"limit": MAX_COLUMNS}, sheet.name))
     tables = [_table_in(sheet, filled)]
     first_header = set(sheet.row(tables[0].header_rows.start)) - {""}
     repeats: list[int] = []
@@ -131,7 +136,7 @@ def _table_in(sheet: Sheet, filled: Index, top: int | None = None) -> Table:
         top = max((row for row in head if row < end), key=promise)
     header_rows = _header_rows(head, top)
     above = [head[row] for row in head if row < header_rows.start]
-    columns = _columns([head[row] for row in header_rows])
+    columns = _columns([head[row] for row in header_rows], [head[row] for row in head if row >= header_rows.stop])
     titles = [cell for cells in above for cell in cells if cell]
     _inherit_units(columns, above)
     heading = [row for row in head if row < header_rows.stop]
@@ -177,9 +182,20 @@ def _header_rows(head: dict[int, list[str]], top: int) -> range:
     return range(top, stop)
 
 
-def _columns(rows: list[list[str]]) -> list[Column]:
+def _columns(rows: list[list[str]], body: list[list[str]]) -> list[Column]:
     width = max(map(len, rows))
     stacks = [[row[index] if index < len(row) else "" for row in rows] for index in range(width)]
+    for index, stack in enumerate(stacks):
+        # A packed header that is merged over its parts' own columns.
+        names = PACKED.split(stack[0])
+        spanned = stacks[index + 1 : index + len(names)]
+        if (
+            len(spanned) == len(names) - 1 > 1
+            and not any(map(any, spanned))
+            and any(any(row[index + 1 : index + 2]) for row in body)
+        ):
+            for part, name in zip([stack, *spanned], names, strict=True):
+                part[0] = name
     columns, seen = [], Counter[str]()
     for index, stack in enumerate(stacks):
         # A group's name is written once, over the first of its columns.
@@ -204,7 +220,9 @@ def _stacked_meaning(parts: list[str]) -> Meaning:
     if joined.hazard or len(parts) < 2:
         return joined
     unit = next((meaning.unit for meaning in meanings if meaning.unit), "")
-    own = next((m for m in meanings if m.hazard), None) or next((m for m in reversed(meanings) if m.field), joined)
+    # The lower row is the more specific, except under a sample field, where it can only be a remark.
+    ordered = [m for m in meanings if m.hazard] + [m for m in meanings[-1:] if m.field in SAMPLE_FIELDS] + meanings
+    own = next((meaning for meaning in ordered if meaning.field), joined)
     # "Pb" over "recovery" and "Soil" over "Pb" are no results.
     if (
         own.hazard

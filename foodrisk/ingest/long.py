@@ -9,16 +9,18 @@ from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.names import fold, squash
 from foodrisk.domain.verdicts import Verdict
 from foodrisk.ingest.cells import Cells, Index, group, objects
-from foodrisk.ingest.headers import Meaning, meaning_of
+from foodrisk.ingest.headers import SUMMARY_LABELS, Meaning, meaning_of
 from foodrisk.ingest.items import Item, Namer, may_hold_more, packed_order, split_items
 from foodrisk.ingest.layout import Column, Table
 from foodrisk.ingest.notices import announced_verdict
+from foodrisk.ingest.options import SAMPLE_FIELDS
 from foodrisk.ingest.problems import Problem, clip
 from foodrisk.ingest.records import Findings, Records, described, with_retests
 from foodrisk.ingest.rows import sample_field
 from foodrisk.ingest.words import is_placeholder, says_retest, verdict_in
 
-_OVERALL_VERDICT = re.compile("^(?:检验|检测|判定)?结论|conclusion|outcome")
+_OVERALL_VERDICT = re.compile("^(?:检验|检测|判定)?结论|conclusion|outcome|status")
+_SLASH = re.compile(r"/(?!k?g|100|千克|公斤|\()", re.IGNORECASE)
 _REMARKS = re.compile("备注|说明|remark|comment|note|bemerkung|observa")
 
 
@@ -30,12 +32,25 @@ def is_long(table: Table) -> bool:
     return bool(said or any("/" in text and meaning_of(text).value for text in table.cells(analytes).texts))
 
 
-def long_records(table: Table, analytes: Column, mapping: dict[str, str], findings: Findings) -> list[Records]:
+def long_records(table: Table, mapping: dict[str, str], findings: Findings) -> list[Records]:
     """`mapping` may rename analytes as well as columns."""
     name = _namer(mapping, findings)
+    parts = []
+    for number in range(1 + max(column.group for column in table.columns)):
+        # "Item 1, result 1, item 2, result 2": each group is read as a table of its own, on the same rows.
+        own = [replace(c, group=0) for c in table.columns if c.group == number]
+        shared = [c for c in table.columns if not c.group and (c.field in SAMPLE_FIELDS or not c.field)]
+        parts += _group_records(replace(table, columns=own + shared) if number else table, name, findings)
+    return parts
+
+
+def _group_records(table: Table, name: Namer, findings: Findings) -> list[Records]:
+    analytes = next(column for column in table.columns if column.field == "analyte")
     column = table.find("result") or replace(analytes, index=int(table.sheet.lengths.max()))
     cells = described(table, column, {})
     cells["analyte"] = table.cells(analytes)
+    if "/" in analytes.header and not table.find("result"):
+        cells["analyte"] = cells["analyte"].map(lambda text: _SLASH.sub("║", text))
     _take_second_result(table, cells)
     cells["verdict"] = _verdicts(table, cells)
     if not table.find("retest"):
@@ -130,6 +145,8 @@ def _note_other_analytes(table: Table, column: Column, records: Records, name: N
     orphans = ~analytes.filled & records.cells["result"].each(lambda text: any(map(str.isdigit, text)))
     for place in np.flatnonzero(orphans):
         row, text = int(table.rows[records.rows[place]]) + 1, records.cells["result"][place]
+        if squash(next(filter(None, table.sheet.row(row - 1)))) in SUMMARY_LABELS:
+            continue
         findings.problems.append(Problem("missing_analyte", {}, table.sheet.name, row, column.header, text))
 
 

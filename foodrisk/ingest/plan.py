@@ -55,5 +55,4 @@ def _choose_layout(table: Table) -> None:
 def _records(table: Table, options: FileOptions, findings: Findings) -> list[Records]:
     if table.hazard_columns:
         return wide_records(table)
-    analytes = table.find("analyte")
-    return long_records(table, analytes, options.columns, findings) if analytes and table.layout != "samples" else []
+    return [] if table.layout == "samples" else long_records(table, options.columns, findings)

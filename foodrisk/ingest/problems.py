@@ -33,6 +33,7 @@ _TEXTS: dict[str, tuple[str, str]] = {
     "file_too_large": (N_("The file is larger than %(limit)s MB."), N_("Split it into smaller files.")),
     "too_many_readings": (N_("The file holds more than %(limit)s readings."), N_("Split it into smaller files.")),
     "too_many_cells": (N_("The file holds more than %(limit)s rows or cells."), N_("Split it into smaller files.")),
+    "too_many_columns": (N_("A row has more than %(limit)s cells."), N_("Delete the columns that are not needed.")),
     "bad_option": (
         N_("“%(value)s” is not a valid value for %(option)s."),
         N_("Use one of: %(choices)s."),

@@ -9,10 +9,9 @@ from foodrisk.ingest.cells import Cells, Index, Mask, group, objects
 from foodrisk.ingest.interpret import Reading, Record, interpret
 from foodrisk.ingest.numbers import TYPED, AmbiguousNumber, plain_number, read_plain
 from foodrisk.ingest.problems import Problem, Refusal, clip
-from foodrisk.ingest.records import Records
+from foodrisk.ingest.records import Records, check_count
 from foodrisk.ingest.rows import Rows
 
-MAX_READINGS = 5_000_000
 _TEXT_FIELDS = ("qualifier", "reported_unit", "reported_verdict", "reported_limit", "sign", "problem")
 
 
@@ -48,8 +47,7 @@ def read_records(records: Records, rows: Rows, decimal: str, unit: str) -> tuple
         found += readings
 
     each = counts[kinds]
-    if each.sum() > MAX_READINGS:
-        raise Refusal(Problem("too_many_readings", {"limit": f"{MAX_READINGS:,}"}))
+    check_count(int(each.sum()))
     source = np.repeat(np.arange(len(kinds)), each)
     within = np.arange(len(source)) - (np.cumsum(each) - each)[source]
     which = (np.cumsum(counts) - counts)[kinds[source]] + within

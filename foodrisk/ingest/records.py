@@ -10,9 +10,10 @@ from foodrisk.domain.names import squash
 from foodrisk.ingest.cells import Cells, Index
 from foodrisk.ingest.interpret import Record
 from foodrisk.ingest.layout import Column, Table
-from foodrisk.ingest.problems import Problem
-from foodrisk.ingest.words import answer_as_verdict
+from foodrisk.ingest.problems import Problem, Refusal
+from foodrisk.ingest.words import answer_as_verdict, is_placeholder
 
+MAX_READINGS = 5_000_000
 AS_REPORTED = ("reported_text", "reported_unit")
 """Columns of an export that carry a reading's original text along."""
 
@@ -46,10 +47,24 @@ def join_records(parts: list[Records]) -> Records:
     return Records(rows[order], joined)
 
 
+def without_blanks(records: Records) -> Records:
+    """Drop the records that can give no reading: most tables are mostly "not tested"."""
+    said = records.cells["result"].each(lambda text: text[-1:].isdigit() or not is_placeholder(text))
+    said = said | records.cells["verdict"].filled | records.cells["qualifier"].filled
+    if said.all():
+        return records
+    return Records(records.rows[said], {name: cells.take(said) for name, cells in records.cells.items()})
+
+
+def check_count(readings: int) -> None:
+    if readings > MAX_READINGS:
+        raise Refusal(Problem("too_many_readings", {"limit": f"{MAX_READINGS:,}"}))
+
+
 def _companion(table: Table, name: str, column: Column) -> Column | None:
     """The column that gives a result's unit, limit or the like: its own, or one for the whole row."""
     hazard = column.meaning.hazard
-    own = [c for c in table.columns if (c.meaning.field, c.meaning.hazard) == (name, hazard)]
+    own = [c for c in table.columns if (c.meaning.field, c.meaning.hazard) == (name, hazard) and not c.group]
     if own or not hazard:
         return min(own, key=lambda c: (c.index < column.index, abs(c.index - column.index)), default=None)
     if name == "retest" or (name == "unit" and not column.meaning.unit):

@@ -72,7 +72,7 @@ def build_samples(rows: Rows, dates: RowDates, readings: Readings, options: File
     # A retest may carry its own, later date.
     for name in ("date", "production_date"):
         differs |= ~retests & ~np.isnat(dates.days[name]) & (dates.days[name] != days[name][sample])
-    for row in np.flatnonzero(differs & has_readings).tolist():
+    for row in np.flatnonzero(differs & (has_readings | rows.in_layout("samples"))).tolist():
         params = {"sample_id": clip(ids[row]), "first_row": int(rows.numbers[first[sample[row]]])}
         problems.setdefault(row, rows.problem("sample_differs", row, rows.header("sample_id", row), ids[row], **params))
 

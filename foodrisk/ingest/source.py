@@ -21,6 +21,8 @@ HEAD_ROWS = 100
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 _ACCENTED_WORD = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
+# Web systems export pages of HTML or XML under the name .xls; a spreadsheet program can convert them.
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!doctype|html|table|meta)", re.IGNORECASE)
 _SEPARATORS = ",;\t|，"
 
 
@@ -42,7 +44,7 @@ def open_source(data: bytes, encoding: str = "", *, head_only: bool = False) -> 
         sheets, hidden = read_workbook(data, most_rows)
         return Source(sheets, kind, hidden_sheets=tuple(hidden))
     encoding = encoding or _encoding_of(data)
-    if not encoding:
+    if not encoding or _MARKUP.match(data):
         raise Refusal(Problem("not_a_table"))
     try:
         separator = max(_SEPARATORS, key=lambda separator: _fit(data, encoding, separator))

@@ -35,6 +35,11 @@ def write_csv(header: Row, rows: Iterable[Row]) -> Iterator[bytes]:
         yield text.getvalue().encode()
 
 
+def as_text(text: str) -> str:
+    """`text`, marked so that no spreadsheet runs it as a formula."""
+    return _csv_cell(text) if text[:1] in "=+-@" else text
+
+
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         return f"'{value}" if _NEEDS_GUARD.fullmatch(value) and not _HARMLESS.fullmatch(value) else value

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from foodrisk.domain.names import squash
+from foodrisk.domain.names import fold, squash
+from foodrisk.domain.naming import hazard_named
 from foodrisk.ingest.cells import Cells, Mask
 from foodrisk.ingest.headers import SUMMARY_LABELS, meaning_of
 from foodrisk.ingest.layout import Table
 from foodrisk.ingest.problems import Problem
-from foodrisk.ingest.records import Findings, Records, described, with_retests
+from foodrisk.ingest.records import Findings, Records, check_count, described, with_retests, without_blanks
 
 
 def note_unsure_columns(table: Table, findings: Findings) -> None:
@@ -15,7 +16,9 @@ def note_unsure_columns(table: Table, findings: Findings) -> None:
     found = {column.field for column in table.hazard_columns}
     for column in table.columns:
         meaning = column.meaning
-        if meaning.suspected and meaning.suspected not in found and (meaning.unit or "(" in column.header):
+        # "Lead time (days)" and "Pb_soil_extract" mention a hazard too.
+        like_results = meaning.unit != "%" and (meaning.unit or hazard_named(fold(column.header).split("(")[0]))
+        if meaning.suspected and meaning.suspected not in found and like_results:
             row = table.header_rows.start + 1
             problem = Problem("unsure_hazard", {"hazard": meaning.suspected}, table.sheet.name, row, column.header)
             problem.text = column.header
@@ -24,11 +27,12 @@ def note_unsure_columns(table: Table, findings: Findings) -> None:
 
 def wide_records(table: Table) -> list[Records]:
     stated = _take_annotations(table)
-    parts = []
+    parts: list[Records] = []
     for column in table.hazard_columns:
         cells = described(table, column, stated.get(column.index, {}))
         cells["hazard"] = Cells.constant(column.field, len(table.rows))
-        parts += with_retests(table, column, cells)
+        parts += map(without_blanks, with_retests(table, column, cells))
+        check_count(sum(len(part.rows) for part in parts))
     return parts
 
 

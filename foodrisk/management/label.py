@@ -18,6 +18,7 @@ from foodrisk.domain.notes import explain_note, join_remarks
 from foodrisk.ingest import Batch, Problem, Refusal, judge_readings, read_file, settle, with_editions
 from foodrisk.ingest.cells import Cells
 from foodrisk.ingest.judging import CONFLICT, CURRENT
+from foodrisk.ingest.spreadsheets import as_text
 from foodrisk.management.file_options import add_file_options, file_options, read_bytes
 
 HEADER = ("sample_id", "date", "food", "hazard", "qualifier", "value", "unit", "limit", "standard", "verdict", "note")
@@ -73,7 +74,7 @@ def _labels(batch: Batch, limits: LimitTable, as_of: date | None) -> Iterator[tu
     readings = readings[disputed | (states == CURRENT)]
     sample = readings["sample"].to_numpy()
     columns = {name: readings[name].to_numpy() for name in HEADER if name in readings}
-    columns["sample_id"] = samples["sample_id"].to_numpy()[sample]
+    columns["sample_id"] = samples["sample_id"].map(as_text).to_numpy()[sample]
     columns["date"] = np.datetime_as_string(samples["date"].to_numpy(), unit="D").astype(object)[sample]
     columns["food"] = samples["food"].to_numpy()[sample]
     columns["unit"] = Cells.of(columns["hazard"]).map(lambda hazard: HAZARDS[hazard].unit).values

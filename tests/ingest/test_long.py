@@ -126,6 +126,8 @@ def test_a_packed_cell_gives_each_of_its_items(cell):
     [
         ('"镉\n铅","0.16mg/kg\n0.37mg/kg"', ["Cd 0.16 fail", "Pb 0.37 fail"]),
         ("镉；过氧化值；铅,0.16mg/kg；0.5g/100g；0.37mg/kg", ["Cd 0.16 fail", "Pb 0.37 fail"]),
+        ("镉 铅,", ["Cd fail", "Pb fail"]),
+        ("黄曲霉毒素B1和镉超标,不合格", ["AFB1 fail", "Cd fail"]),
         ("镉、铅,/", ["Cd fail", "Pb fail"]),
         ("镉、铅,0.16mg/kg", ["Cd fail", "Pb fail"]),
     ],
@@ -176,3 +178,25 @@ def test_a_list_of_nothing_but_failures_is_a_notice(title, verdicts, notice):
 def test_a_likely_unit_slip_is_pointed_out(header, values, codes):
     batch = read(f"date,food,{header}\n" + "".join(f"2024-05-06,wheat,{value}\n" for value in values.split()))
     assert [slip["code"] for slip in batch.understanding()["unit_slips"]] == codes
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "不合格项目1,检验结果1,不合格项目2,检验结果2\nA,2024-03-04,小麦粉,镉,0.16mg/kg,铅,0.37mg/kg",
+        "不合格项目,,\n,,,项目名称,标准值,实测值\nA,2024-03-04,小麦粉,镉,≤0.1mg/kg,0.16\n,,,铅,≤0.2mg/kg,0.37",
+        "不合格项目║检验结果║标准值,,\nA,2024-03-04,小麦粉,镉,0.16mg/kg,≤0.1mg/kg\n,,,铅,0.37mg/kg,≤0.2mg/kg",
+        "不合格项目║标准值║检验结果\nA,2024-03-04,小麦粉,镉║≤0.1mg/kg║0.16mg/kg；铅║≤0.2mg/kg║0.37mg/kg",
+        "不合格项目/检验结果/标准值\nA,2024-03-04,小麦粉,镉/0.16mg/kg/≤0.1mg/kg；铅/0.37mg/kg/≤0.2mg/kg",
+        "不合格原因\nA,2024-03-04,小麦粉,镉检出值为0.16mg/kg，标准规定为不超过0.1mg/kg\n,,,铅(实测值0.37mg/kg)",
+    ],
+)
+def test_a_notice_may_arrange_its_items_in_several_ways(table):
+    batch = read(f"编号,生产日期,品名,{table}\n")
+    assert (lines(batch), batch.problems) == (["A Cd 0.16", "A Pb 0.37"], [])
+
+
+def test_a_limits_unit_is_borrowed_only_where_no_pass_can_come_of_it():
+    head = "编号,生产日期,品名,检验项目,检验结果,标准值,判定\nA,2024-03-04,小麦粉,呕吐毒素,1.2,≤1000μg/kg,"
+    assert lines(read(head + "不合格"), "verdict") == ["indeterminate"]
+    assert "--unit" in str(refusal(head + "合格"))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from foodrisk.ingest import FileOptions, peek_signature, readings, source, workbooks
+from foodrisk.ingest import FileOptions, peek_signature, records, source, workbooks
 from tests.ingest.files import lines, problems, read, refusal, workbook
 
 HEAD = "id,date,food,Pb (mg/kg),Cd (mg/kg)"
@@ -87,7 +87,7 @@ def test_one_stray_cell_in_the_far_corner_is_refused_before_it_fills_memory():
     [
         (source, "MAX_BYTES", "file_too_large"),
         (workbooks, "MAX_UNPACKED_BYTES", "workbook_too_large"),
-        (readings, "MAX_READINGS", "too_many_readings"),
+        (records, "MAX_READINGS", "too_many_readings"),
     ],
 )
 def test_a_file_past_a_stated_limit_is_refused(monkeypatch, module, limit, code):

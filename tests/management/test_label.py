@@ -94,3 +94,8 @@ def test_an_exported_edition_judges_from_its_first_day(label, tmp_path):
         "id,date,food,Pb (mg/kg)\nA,2029-12-31,rice,0.15\nB,2030-01-01,rice,0.15\n", "--edition", edition
     )
     assert [(row["limit"], row["verdict"]) for row in rows] == [("0.2", "pass"), ("0.1", "fail")]
+
+
+def test_an_id_is_printed_as_it_is_unless_a_spreadsheet_would_run_it(label):
+    _, rows, _ = label("id,date,food,Pb (mg/kg)\n0071,2024-05-06,rice,0.1\n=A1,2024-05-06,rice,0.1\n")
+    assert [row["sample_id"] for row in rows] == ["0071", "'=A1"]
