@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import convolve1d, maximum_filter1d
 
-from detection.evidence import Evidence
 from detection.series import Bools, Floats, lagged, trailing_sum, wander
 
 _LEVEL_ROWS, _ERROR_ROWS, _RECORD_ROWS = 8, 16, 32  # time constants of the fading means
@@ -19,9 +18,10 @@ LOOKBACK = _PAST_LAG + _PAST_ROWS + _FADES * _RECORD_ROWS
 ERROR_LOOKBACK = _FADES * _ERROR_ROWS
 _COMMON = 0.99
 _WANDER = 300
+_UNSEEN_SEASONS = 1.6  # room for what a history of months has not shown
 _ERROR_POWER = 0.75
 _COMMON_ODDS, _STEEPNESS = np.exp(-4), 12  # the odds at the edge of what is common, and their growth beyond it
-_RECORD_ODDS = np.exp(-3)  # when every row sets a record: enough to rank rows, too little to raise an alert
+_RECORD_ODDS = np.exp(-3)  # when every row sets a record: faint, since any trend sets records
 
 
 @dataclass(frozen=True)
@@ -33,30 +33,31 @@ class Excursions:
     common: Floats  # [2]: the level and the errors that the history seldom passed
 
     @classmethod
-    def fit(cls, departure: Floats, evidence: Evidence, use: Bools) -> "Excursions":
-        """`departure` is each reading less its usual value, in original units, and zero where not tested."""
+    def fit(cls, departure: Floats, errors: Floats, use: Bools, all_seasons: bool) -> "Excursions":
+        """`departure` is each reading less its usual value, in original units; `errors` are standardised."""
         centre, spread = departure[use].mean(axis=0), departure[use].std(axis=0)
         unit = np.where(spread > 1e-7 * np.abs(departure).max(axis=0), spread, 1.0)
         z = (departure - centre) / unit
         spread = np.sqrt((_level(z)[use] ** 2).mean(axis=0))
         weight = 1 / (np.sqrt(np.where(spread > 1e-6, spread, 1.0)) * (1 + _WANDER * wander(z)))
-        large_error = np.maximum(np.quantile(np.abs(evidence.surprise[use]), _COMMON, axis=0), 1.0)
-        sizes = cls(centre, unit, weight, large_error, np.ones(2))._sizes(z, evidence)
-        return cls(centre, unit, weight, large_error, np.maximum(np.quantile(sizes[use], _COMMON, axis=0), 0.05))
+        large_error = np.maximum(np.quantile(np.abs(errors[use]), _COMMON, axis=0), 1.0)
+        sizes = cls(centre, unit, weight, large_error, np.ones(2))._sizes(z, errors)
+        common = np.maximum(np.quantile(sizes[use], _COMMON, axis=0), 0.05) * (1 if all_seasons else _UNSEEN_SEASONS)
+        return cls(centre, unit, weight, large_error, common)
 
-    def odds(self, departure: Floats, evidence: Evidence) -> Floats:
+    def odds(self, departure: Floats, errors: Floats) -> Floats:
         """[rows, variables]: each row's odds, shared out by how far each variable has left its recent past."""
         z = np.clip((departure - self.centre) / self.unit, -1e9, 1e9)
-        level, errors = self._sizes(z, evidence).T
-        odds = _COMMON_ODDS * ((level * errors**_ERROR_POWER + 0.5) / 1.5) ** _STEEPNESS
+        level, unrest = self._sizes(z, errors).T
+        odds = _COMMON_ODDS * ((level * unrest**_ERROR_POWER + 0.5) / 1.5) ** _STEEPNESS
         odds += _RECORD_ODDS * _fading_mean(_records(z), _RECORD_ROWS) ** 2
         past = lagged(trailing_sum(z, _PAST_ROWS), _PAST_LAG) / _PAST_ROWS
         moved = _fading_mean((z - past) ** 2, _ERROR_ROWS) + 1e-9
         return odds[:, None] * moved / moved.sum(axis=1, keepdims=True)
 
-    def _sizes(self, z: Floats, evidence: Evidence) -> Floats:
-        errors = _fading_mean(np.log1p((evidence.surprise / self.large_error) ** 2).sum(axis=1), _ERROR_ROWS)
-        return np.column_stack([np.linalg.norm(_level(z) * self.weight, axis=1), errors]) / self.common
+    def _sizes(self, z: Floats, errors: Floats) -> Floats:
+        unrest = _fading_mean(np.log1p((errors / self.large_error) ** 2).sum(axis=1), _ERROR_ROWS)
+        return np.column_stack([np.linalg.norm(_level(z) * self.weight, axis=1), unrest]) / self.common
 
 
 def _level(z: Floats) -> Floats:

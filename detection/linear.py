@@ -13,7 +13,8 @@ from detection.scale import Standardised
 from detection.series import Bools, Floats, lagged, trailing_sum, wander
 
 _RECENT_LAGS = 6
-_BASELINE_LAG, _BASELINE_ROWS = 30, 120  # the slow level skips the rows in which an event may be under way
+_FOLLOW, _FOLLOW_ROWS = 0.4, 400
+_BASELINE_LAG, _BASELINE_ROWS = 16, 64  # the slow level skips the rows in which an event may be under way
 LOOKBACK = _BASELINE_LAG + _BASELINE_ROWS
 _MIN_VARIANCE = 1e-3
 _OUTLIER = 3.5
@@ -68,6 +69,11 @@ class Linear:
         allowed = own.copy()
         allowed[: kernels * variables] = True
         gram = design.T @ design
+        # A short history cannot show how the level wanders with seasons and harvests. Until a longer one says
+        # otherwise, imagined rows make the prediction follow the slow level in part.
+        imagined = np.zeros(len(gram))
+        imagined[kernels * variables : -1] = 100 * min(_FOLLOW_ROWS / len(z), 1) ** 2
+        gram += np.diag(imagined)
 
         mean, covariance = np.zeros_like(z), correlation
         for _ in range(rounds):
@@ -75,10 +81,11 @@ class Linear:
             rows = Conditioned.of(residual, measured, censored, covariance)
             target = mean + rows.completed()
             left = rows.uncertainty(covariance, np.ones(len(z)))
-            coefficients = _sparse_regression(gram, design.T @ target, np.diag(covariance), allowed, own, tested)
+            moments = design.T @ target + _FOLLOW * imagined[:, None] * own
+            coefficients = _sparse_regression(gram, moments, np.diag(covariance), allowed, own, tested)
             mean = design @ coefficients
             covariance = _regularised((target - mean).T @ (target - mean) / len(z) + left, tested)
-        alone = _sparse_regression(gram, design.T @ target, np.diag(covariance), own, own, tested)
+        alone = _sparse_regression(gram, moments, np.diag(covariance), own, own, tested)
         alone_sd = np.sqrt(np.maximum(np.mean((target - design @ alone) ** 2, 0) + np.diag(left), np.diag(covariance)))
         return cls(
             correlation=correlation,

@@ -16,7 +16,7 @@ from detection.excursions import Excursions
 from detection.network import training
 from detection.network.mstuad import Corrector
 from detection.reference import Reference
-from detection.scale import SHARE_ROWS
+from detection.scale import SHARE_ROWS, covers_seasons
 from detection.scoring import Scored, Scorer, Training
 from detection.series import Bools, Floats, Ints, Progress, Series, lagged, wander, windows
 from detection.settings import MSTUADSettings
@@ -80,11 +80,12 @@ class PredictionScorer(Scorer):
             self.train([*self._inputs(forecast, rows), forecast.error[rows], kind], progress)
             trust = self._earned_trust(forecast, self.sample(history.held_out & history.calm))
         evidence = self.reference.evidence(forecast.data)
+        all_seasons = history.series.days is None or covers_seasons(history.series.days)
         self.learned = {
             "trust": trust,
             "doubt": np.array([_doubt(forecast, evidence, usable)]),
             **asdict(Spikes.fit(evidence, usable)),
-            **asdict(Excursions.fit(forecast.departure, evidence, usable)),
+            **asdict(Excursions.fit(forecast.departure, evidence.surprise, usable, all_seasons)),
         }
 
     def score(self, series: Series) -> Scored:
@@ -92,10 +93,15 @@ class PredictionScorer(Scorer):
         correction = np.zeros((*forecast.mean.shape, 2))
         if self.learned["trust"].any():
             correction = self._correction(forecast, np.arange(len(series))) * self.learned["trust"]
-        evidence = weigh(forecast.data, self.reference.linear, forecast.history, *forecast.corrected(correction))
+        mean, widen = forecast.corrected(correction)
+        evidence = weigh(forecast.data, self.reference.linear, forecast.history, mean, widen)
+        # The network widens its spread after large errors, which would hide the very unrest that excursions look for.
+        data = forecast.data
+        given = Conditioned.of(data.z - mean, data.measured, data.censored, self.reference.linear.covariance)
+        errors = data.measured * given.pull / np.sqrt(given.information)
         spikes, beyond = (kind(*(self.learned[f.name] for f in fields(kind))) for kind in (Spikes, Excursions))
         named = changes.event_odds(evidence, Targets.of(self.reference.linear)) + spikes.odds(evidence)
-        odds = _tempered(named, self.learned["doubt"][0]) + beyond.odds(forecast.departure, evidence)
+        odds = _tempered(named, self.learned["doubt"][0]) + beyond.odds(forecast.departure, errors)
         return Scored(np.log(odds.sum(axis=1)), odds, evidence)
 
     def _inputs(self, forecast: Forecast, rows: Ints) -> list[NDArray[Any]]:

@@ -92,6 +92,11 @@ def _guess_limits(z: Floats, vague: Bools, measured: Bools) -> Floats:
     return guessed
 
 
+def covers_seasons(days: Ints) -> bool:
+    """Whether a history is long and even enough to tell a season from a trend."""
+    return bool(np.ptp(days) >= _MIN_SEASON_DAYS) and len(np.unique(days * 12 // DAYS_PER_YEAR % 12)) >= 9
+
+
 def _season(days: Ints | None, rows: int) -> Floats:
     basis = np.zeros((rows, 5))
     basis[:, 0] = 1
@@ -115,7 +120,7 @@ def _fit_variable(
     if np.ptp(y) == 0 and not censored.any():
         return knee, np.array([y[0], 0, 0, 0, 0]), _USUAL_SPREAD, lowest
     level, spread = _censored_regression(y, censored, basis, np.zeros(4))
-    if days is not None and np.ptp(days) >= _MIN_SEASON_DAYS and len(np.unique(days // 30 % 12)) >= 9:
+    if days is not None and covers_seasons(days):
         level, spread = _censored_regression(
             y, censored, basis, _season_weights(y, censored, basis, days, level, spread)
         )

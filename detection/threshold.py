@@ -10,6 +10,7 @@ from detection.series import Bools, Floats
 EPISODE_GAP = 5  # high scores with at most this many rows between them are one episode
 _ROWS_PER_ANCHOR_PEAK = 40  # the anchor is the height that one peak in so many rows reaches
 _PEAK_RADIUS = 6
+_CAUTION = 5.0  # few held-out rows give an uncertain anchor, and false alerts cost trust
 
 
 def runs(high: Bools, gap: int = EPISODE_GAP) -> list[tuple[int, int]]:
@@ -46,7 +47,8 @@ class Workload:
         rank = min(max(int(held_out.sum()) // _ROWS_PER_ANCHOR_PEAK, 2), len(peaks) - 1)
         if slope is None:
             slope = max(float(np.median(peaks[:rank] - peaks[rank]) / np.log(2)), 1e-6 * abs(peaks[rank]), 1e-9)
-        return cls(float(peaks[rank]), float((rank + 1) * rows_per_year / held_out.sum()), slope)
+        caution = slope * _CAUTION / np.sqrt(held_out.sum())
+        return cls(float(peaks[rank] + caution), float((rank + 1) * rows_per_year / held_out.sum()), slope)
 
     def threshold(self, alerts_per_year: float) -> float:
         if not 0 < alerts_per_year < np.inf:
