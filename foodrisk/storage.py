@@ -14,10 +14,14 @@ class Folder(FileSystemStorage):
     def _save(self, name: str, content: File) -> str:
         try:
             name = super()._save(name, content)  # type: ignore[misc]
-            with Path(self.path(name)).open("r+b") as file:
-                os.fsync(file.fileno())
+            flush_to_disk(Path(self.path(name)))
         except OSError:
             with suppress(OSError):
                 self.delete(name)
             raise
         return name
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

@@ -1,6 +1,7 @@
 """The worker processes that `serve` runs beside the web server."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -10,6 +11,8 @@ from foodrisk.models import Job
 log = logging.getLogger(__name__)
 
 STOP_SECONDS = 10
+# Enough to give pages a core of their own and to put verdicts before training, without starving on a busy machine.
+NICENESS = {"verdicts": 3, "scoring": 3, "training": 6}
 
 
 class Workers:
@@ -44,4 +47,7 @@ class Workers:
     def _start(queue: str) -> subprocess.Popen[bytes]:
         # A worker stops when this pipe closes, which happens however this process ends.
         command = [sys.executable, "-P", "-m", "foodrisk", "worker", "--queues", queue, "--attached"]
-        return subprocess.Popen(command, stdin=subprocess.PIPE)
+        process = subprocess.Popen(command, stdin=subprocess.PIPE)
+        if hasattr(os, "setpriority"):
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS[queue])
+        return process

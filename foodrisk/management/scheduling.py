@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from foodrisk.actions.jobs import sweep
 from foodrisk.actions.monitors import retrain_due_monitors
+from foodrisk.actions.notifications import queue_notifications
 from foodrisk.actions.uploads import discard_upload
 from foodrisk.celery import forget_consumed_messages
 from foodrisk.management.presence import Presence
@@ -37,6 +38,7 @@ def forget_silent_workers() -> None:
 # Each with the seconds between two runs of it; 0 is every tick.
 CHORES: dict[Callable[[], object], float] = {
     sweep: 0,
+    queue_notifications: 0,
     retrain_due_monitors: 300,
     discard_old_previews: 300,
     forget_silent_workers: 300,

@@ -85,3 +85,45 @@ def test_an_import_that_keeps_failing_leaves_no_half_file_and_can_be_retried(job
     jobs.retry_job(actor=None, job=job)
     run_jobs()
     assert (stored(), Reading.objects.count()) == ((5, 5, 5), 5)
+
+
+def test_a_worker_that_keeps_beating_keeps_its_job(job):
+    lease = Lease.claim(job.pk)
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(seconds=31))
+    with lease.writing():
+        pass
+    jobs.sweep()
+    assert Job.objects.get().status == "running"
+
+
+def test_a_stalled_job_is_offered_again_within_a_minute_until_its_attempts_run_out(job):
+    for _ in range(jobs.MAX_ATTEMPTS):
+        assert Lease.claim(job.pk)
+        last_beat = timezone.now() - jobs.STALLED_AFTER
+        Job.objects.update(heartbeat_at=last_beat)
+        jobs.sweep()
+        job.refresh_from_db()
+        assert job.wake_at < last_beat + timedelta(seconds=50)
+    assert (job.status, job.message) == ("failed", "The worker stopped answering.")
+
+
+def test_handing_back_costs_no_attempt_and_shuts_the_old_worker_out(job):
+    for _ in range(2 * jobs.MAX_ATTEMPTS):
+        stopped = Lease.claim(job.pk)
+        jobs.hand_back(stopped.job)
+    successor = Lease.claim(job.pk)
+    assert successor.job.attempts == stopped.job.attempts == 1
+    with pytest.raises(LeaseLost), stopped.writing():
+        pass
+    jobs.hand_back(stopped.job)
+    jobs.give_up_or_retry(stopped.job, {"code": "stalled"}, retry=False)
+    assert Job.objects.get().status == "running"
+
+
+def test_a_job_whose_message_was_lost_is_sent_again_and_then_left_in_peace(job, monkeypatch):
+    sent = []
+    monkeypatch.setattr(jobs.app, "send_task", lambda name, arguments, queue, **how: sent.append((arguments, queue)))
+    Job.objects.update(wake_at=timezone.now())
+    jobs.sweep()
+    jobs.sweep()
+    assert sent == [([job.pk], "verdicts")]
