@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from itertools import pairwise
 
 from django.utils.translation import gettext as _
 
@@ -12,6 +13,8 @@ from foodrisk.charts.thinning import thin
 
 # Scores far above the threshold are drawn at the top edge, or they would flatten all that lies around it.
 HEADROOM = 3
+# The line stops across this many days without a sample, since nothing is known of them.
+GAP_DAYS = 31
 
 
 def scores_chart(
@@ -22,7 +25,8 @@ def scores_chart(
 ) -> Chart:
     """Each day's highest score against a threshold, with the episodes that it gives shaded."""
     values = [value for _day, value in scores]
-    shown = [scores[place] for place in thin(values)]
+    resumes = {day for (before, _value), (day, _next) in pairwise(scores) if (day - before).days > GAP_DAYS}
+    shown = [scores[place] for place in thin(values, [day in resumes for day, _value in scores])]
     low, middle = min(*values, threshold), sorted(values)[len(values) // 2]
     reach = HEADROOM * (threshold - min(middle, low)) or 1
     top = min(max(*values, threshold), threshold + reach)
@@ -38,8 +42,13 @@ def scores_chart(
 
     over = [(day, value) for day, value in shown if value > threshold]
     symbols = ["triangle-up" if value > top else "diamond" for _day, value in over]
+    line = points(shown)
+    for place in reversed([place for place, (day, _value) in enumerate(shown) if day in resumes]):
+        for name in ("x", "y", "text", "customdata"):
+            line[name].insert(place, None)
+    look = {"line": {"color": "#7f9bad", "width": 1}, "marker": {"size": 3}}
     traces = [
-        points(shown) | {"mode": "lines", "line": {"color": "#7f9bad", "width": 1}},
+        line | look | {"mode": "lines+markers" if resumes or len(shown) == 1 else "lines"},
         points(over) | {"mode": "markers", "marker": {"color": theme.STATISTICAL, "size": 6, "symbol": symbols}},
     ]
     shapes = [theme.band(first.isoformat(), f"{last} 23:59") for first, last in episodes]

@@ -22,6 +22,8 @@ PRODUCERS_ADVISED = 20
 # One sample close to a limit is chance; and with fewer failures than this, some region always seems to stand out.
 NEAR_SAMPLES = 2
 REGION_FAILURES = 3
+# Failures that vanish while sampling falls below this share of what it was may only have gone unseen.
+THINNED = 0.5
 
 REASONS = {
     "repeated": N_("%(count)s samples failed since %(since)s."),
@@ -146,7 +148,7 @@ def _reasons(samples: pd.DataFrame, hazard: str, rate: Rate, before: Rate, warne
         if clearly_higher(rate, before):
             yield Reason("rising", _counts(before))
         yield from _standing_out(samples["region"], failed & ~notice, judged & ~notice, rate)
-    elif before.failed and not clearly_higher(before, rate):
+    elif before.failed and rate.judged < THINNED * before.judged and not clearly_higher(before, rate):
         yield Reason("unsettled", _counts(before) | {"count": rate.judged})
     if reported := int((failed & notice).sum()):
         yield Reason("notices", {"count": reported})

@@ -95,7 +95,7 @@ TELLERS: dict[str, Callable[[Details], list[str]]] = {
     Action.MONITOR_CHANGED: _monitor_change,
     Action.MODEL_ACTIVATED: _activation,
     **dict.fromkeys((Action.JOB_REQUESTED, Action.JOB_CANCELLED), _job),
-    Action.EDITION_APPLIED: _edition,
+    **{action: _edition for action in Action.values if action.startswith("edition.")},
     **dict.fromkeys((Action.DATASET_CHANGED, Action.DATASET_REMOVED), _dataset),
     **dict.fromkeys((Action.USER_CREATED, Action.USER_CHANGED), _user),
     **dict.fromkeys((Action.KEY_CREATED, Action.KEY_REVOKED), _key),

@@ -95,6 +95,7 @@ def edition_effect(request: Request, pk: int) -> HttpResponse:
     context = {
         "edition": edition,
         "preview": preview,
+        "simulated": any(reading["dataset"].simulated for reading in preview.examples),
         "moves": _moves(preview.sample_verdicts, preview.reading_verdicts),
         "samples": preview.sample_verdicts.total(),
         "readings": preview.reading_verdicts.total(),

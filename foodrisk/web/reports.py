@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from foodrisk.queries.bulletin import Bulletin, build_bulletin
+from foodrisk.queries.bulletin_advice import PRODUCERS_ADVISED
 from foodrisk.queries.bulletin_periods import EARLIEST, LATEST, MONTH, QUARTER, YEAR, Period, latest_quarter
 from foodrisk.queries.bulletin_rates import Comparison
 from foodrisk.queries.filters import AlertFilter, SampleFilter
@@ -65,6 +66,9 @@ def report(request: Request) -> HttpResponse:
             "unfinished": period.end >= timezone.localdate(),
             "now": timezone.now(),
             "method": words.METHOD,
+            "producers_advised": PRODUCERS_ADVISED,
+            "any_producer": any(f.producer or f.production_date or f.lot for f in bulletin.failures),
+            "any_place": any(f.business or f.region or f.stage for f in bulletin.failures),
             "samples_url": choice.address("samples", period),
             "failed_url": choice.address("samples", period, verdict="fail"),
             "rate_url": choice.address("samples", period, verdict="fail", notice="false"),
