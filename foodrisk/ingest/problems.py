@@ -142,6 +142,7 @@ _TEXTS: dict[str, tuple[str, str]] = {
         N_("Write the date as YYYY-MM-DD."),
     ),
     "unreadable_date": (N_("The date “%(text)s” cannot be read."), N_("Write the date as YYYY-MM-DD.")),
+    "future_date": (N_("The date %(date)s lies more than a year in the future."), N_("Check its year.")),
     "missing_date": (N_("The sample has no date."), N_("Add its sampling date.")),
     "missing_food": (N_("The sample has no food."), N_("Name the food in the file, or give it with --food.")),
     "long_id": (N_("The sample id is longer than %(limit)s characters."), N_("Shorten the id.")),
@@ -167,6 +168,7 @@ REJECTING = frozenset(
     {
         "unreadable_date",
         "missing_analyte",
+        "future_date",
         "missing_date",
         "missing_food",
         "long_id",

@@ -58,6 +58,19 @@ def read_dates(rows: Rows, order: str, *, chinese: bool) -> RowDates:
     return RowDates(days, unreadable, next(iter(orders)) if used else "")
 
 
+def far_ahead(days: NDArray[Any]) -> Mask:
+    """Days that are over a year past both today and the rest of the file: a mistyped year.
+
+    A file that lies ahead as a whole, or runs on into the future without a gap, is a simulation or a trial.
+    """
+    known = days[~np.isnat(days)]
+    today = np.datetime64("today", "s")
+    ahead = np.unique(np.append(known[known > today], today))
+    gaps = np.flatnonzero(np.diff(ahead) > np.timedelta64(366, "D"))
+    beyond = days > ahead[gaps[0] if len(gaps) else -1]
+    return beyond & (2 * beyond.sum() < len(known))
+
+
 def _from_parts(rows: Rows) -> Cells:
     parts = [rows.fields[name] for name in ("year", "month", "day")]
     numbers, first = group(*(part.codes for part in parts))

@@ -16,7 +16,7 @@ from foodrisk.ingest.identity import give_ids, group_rows
 from foodrisk.ingest.options import FileOptions
 from foodrisk.ingest.problems import Problem, clip
 from foodrisk.ingest.readings import Readings
-from foodrisk.ingest.row_dates import DATE_KINDS, RowDates
+from foodrisk.ingest.row_dates import DATE_KINDS, RowDates, far_ahead
 from foodrisk.ingest.rows import Rows
 from foodrisk.ingest.words import is_yes
 
@@ -84,6 +84,8 @@ def build_samples(rows: Rows, dates: RowDates, readings: Readings, options: File
     for name in DATE_KINDS:
         reject(undated & dates.unreadable[name], "unreadable_date", name)
     reject(undated, "missing_date", "date")
+    for row in np.flatnonzero(has_readings & far_ahead(day)[sample]).tolist():
+        problems.setdefault(row, rows.problem("future_date", row, date=str(day[sample[row]].astype("datetime64[D]"))))
     reject(has_readings & ~foods.filled[sample], "missing_food", "food")
 
     rejected = np.zeros(len(rows), dtype=bool)

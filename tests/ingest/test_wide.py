@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 
@@ -263,3 +264,13 @@ def test_every_sample_field_is_recognised_by_its_code():
     codes = list(SAMPLE_FIELDS)
     columns = refusal(",".join(codes) + "\n").columns
     assert [column.field for column in columns] == codes
+
+
+def test_a_lone_date_years_ahead_is_rejected_but_a_file_that_lies_ahead_is_not():
+    def dated(*years):
+        return read(
+            HEAD + "".join(f"S{n},{date.today().year + ahead}-01-01,rice,0.1,\n" for n, ahead in enumerate(years))
+        )
+
+    assert problems(dated(-1, 0, 4)) == [(4, "future_date")]
+    assert problems(dated(4, 4, 5)) == problems(dated(-2, -1, 0, 0, 1, 2, 3)) == []
