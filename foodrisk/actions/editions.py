@@ -24,12 +24,16 @@ def draft_edition(*, actor: Actor, data: bytes, standard: str, in_force_from: da
         parts = problem.place(_), problem.message(_), problem.remedy(_)
         raise ActionError(" ".join(filter(None, parts)), "invalid") from refusal
     rows = [asdict(limit) | {"value": decimal_text(limit.value)} for limit in limits]
-    return Edition.objects.create(
+    edition = Edition(
         standard=limits[0].standard,
         in_force_from=in_force_from,
         source=source,
         limits=[{name: row[name] for name in ("food", "hazard", "value", "unit", "source")} for row in rows],
     )
+    with writing():
+        edition.save()
+        _record(actor, AuditEntry.Action.EDITION_DRAFTED, edition)
+    return edition
 
 
 def apply_edition(*, actor: Actor, edition: Edition) -> Job:
@@ -41,11 +45,15 @@ def apply_edition(*, actor: Actor, edition: Edition) -> Job:
         if not Edition.objects.filter(pk=edition.pk, applied_at=None).update(applied_at=timezone.now()):
             raise ActionError(_("This edition has been applied already."))
         edition.refresh_from_db()
-        details = {"standard": edition.standard, "in_force_from": edition.in_force_from.isoformat()}
-        applied = record(actor, AuditEntry.Action.EDITION_APPLIED, reason=edition.source, details=details)
+        applied = _record(actor, AuditEntry.Action.EDITION_APPLIED, edition)
         return enqueue(Job.Kind.REJUDGE, edition=edition.pk, entry=applied.pk)
 
 
 def discard_edition(*, edition: Edition) -> None:
     if not Edition.objects.filter(pk=edition.pk, applied_at=None).delete()[0]:
         raise ActionError(_("This edition has been applied already."))
+
+
+def _record(actor: Actor, action: AuditEntry.Action, edition: Edition) -> AuditEntry:
+    details = {"standard": edition.standard, "in_force_from": edition.in_force_from.isoformat()}
+    return record(actor, action, reason=edition.source, details=details)

@@ -736,6 +736,7 @@ class Migration(migrations.Migration):
                             ("model.activated", "Model activated"),
                             ("job.requested", "Job requested"),
                             ("job.cancelled", "Job cancelled"),
+                            ("edition.drafted", "Edition of limits drafted"),
                             ("edition.applied", "Edition of limits applied"),
                             ("dataset.changed", "Dataset changed"),
                             ("dataset.removed", "Dataset removed"),

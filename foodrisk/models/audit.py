@@ -43,6 +43,7 @@ class AuditEntry(models.Model):
         MODEL_ACTIVATED = "model.activated", _("Model activated")
         JOB_REQUESTED = "job.requested", _("Job requested")
         JOB_CANCELLED = "job.cancelled", _("Job cancelled")
+        EDITION_DRAFTED = "edition.drafted", _("Edition of limits drafted")
         EDITION_APPLIED = "edition.applied", _("Edition of limits applied")
         DATASET_CHANGED = "dataset.changed", _("Dataset changed")
         DATASET_REMOVED = "dataset.removed", _("Dataset removed")

@@ -14,6 +14,7 @@ from foodrisk.domain.limits import Limit, series_of
 from foodrisk.models import AuditEntry, Edition, Reading, Sample
 from foodrisk.pipeline.lease import Lease
 from foodrisk.pipeline.reappraising import parts_by_dataset, reappraise
+from foodrisk.queries.filters import SampleFilter
 from foodrisk.queries.limits import limit_table
 from foodrisk.queries.records import load_records
 
@@ -54,7 +55,8 @@ def changed_limits(edition: Edition) -> list[LimitChange]:
 
 
 def preview_edition(edition: Edition) -> EditionPreview:
-    limits, governed = changed_limits(edition), _governed(edition).filter(withdrawn=False)
+    """Simulated samples are left out of it once there are real ones."""
+    limits, governed = changed_limits(edition), SampleFilter(queryset=_governed(edition).filter(withdrawn=False)).qs
     table = limit_table() if edition.applied_at else limit_table(edition)
     preview = EditionPreview(limits, governed.count(), Counter(), Counter(), [])
     for dataset, ids in parts_by_dataset(governed.filter(food__in={change.food for change in limits})):
