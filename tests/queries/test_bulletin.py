@@ -12,7 +12,10 @@ from tests.support import send
 from tests.web.reading import HEADER, SURVEY
 
 FEBRUARY = Period(date(2024, 2, 1), date(2024, 2, 29))
-NOTICE = "样品编号,生产日期,食品名称,标称生产企业名称,不合格项目,检验结果,标准值\nN1,2024-02-10,小麦粉,Mill N,镉,0.4mg/kg,≤0.1mg/kg\n"
+NOTICE = (
+    "样品编号,生产日期,食品名称,标称生产企业名称,不合格项目,检验结果,标准值\n"
+    "N1,2024-02-10,小麦粉,Mill N,镉,0.4mg/kg,≤0.1mg/kg\n"
+)
 
 
 def bulletin(period=FEBRUARY, most=None, **filters):

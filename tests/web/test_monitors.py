@@ -56,7 +56,7 @@ def test_training_shows_its_progress_and_can_be_cancelled(as_inspector):
     send(as_csv(flour_table(220)))
     job = Job.objects.get(kind="train")
     address = f"/monitors/{job.monitor_id}/"
-    assert "No worker is running" in words(as_inspector.get(address))
+    assert "No worker is answering" in words(as_inspector.get(address))
     Worker.objects.create(name="worker", queues=["training"])
     Job.objects.filter(pk=job.pk).update(status="running", progress=0.4)
     assert 'aria-valuenow="40"' in as_inspector.get(f"{address}work/").text
