@@ -75,7 +75,7 @@ def network_chart(
 
 
 def matrix_chart(graph: Graph, title: str, address: PairAddresser, shown: str = "significant") -> Chart:
-    """Every pair's MIC, in colour and in figures where the network would draw an edge."""
+    """MIC in figures where the network would draw an edge, and in colour where it is significant."""
     hazards, edges = [code for code in HAZARDS if code in PANEL or code in graph["hazards"]], edges_of(graph)
     pairs = [[(a, b) if (a, b) in edges else (b, a) for b in hazards] for a in hazards]
 
@@ -86,7 +86,7 @@ def matrix_chart(graph: Graph, title: str, address: PairAddresser, shown: str = 
         "type": "heatmap",
         "x": hazards,
         "y": hazards,
-        "z": each(lambda pair, edge: edge["mic"] * (-1 if is_opposed(edge) else 1) if edge[shown] else 0),
+        "z": each(lambda pair, edge: edge["mic"] * (-1 if is_opposed(edge) else 1) if edge["significant"] else 0),
         "text": each(lambda pair, edge: f"{edge['mic']:.2f}" if edge[shown] else "", ""),
         "texttemplate": "%{text}",
         "textfont": {"size": 10},

@@ -77,7 +77,7 @@ def _episode(alert: Alert) -> dict[str, Any]:
 
         return network_chart(graph, title, pair_address, changes=changes)
 
-    scope = {"dataset": alert.dataset.slug, "date_from": alert.facts["onset"], "date_to": alert.end}
+    scope = {"dataset": alert.dataset.slug, "date_from": alert.facts["onset"], "date_to": alert.facts["end"]}
     scope |= alert.monitor.scope if alert.monitor else {}
     groups = ((_("Producer"), "producer", str), (_("Region"), "region", str), (_("Stage"), "stage", stage_name))
     return {

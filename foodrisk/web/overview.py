@@ -66,7 +66,7 @@ def _alerts(selection: Selection) -> dict[str, Any]:
     return {
         "alert_filters": filters,
         "waiting": casework.count_unfinished(alerts),
-        "exceedances": waiting.filter(casework.LEGAL)[:ALERTS_SHOWN],
+        "exceedances": waiting.filter(casework.LEGAL).prefetch_related("sample")[:ALERTS_SHOWN],
         "warnings": waiting.exclude(casework.LEGAL)[:ALERTS_SHOWN],
     }
 

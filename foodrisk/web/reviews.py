@@ -14,7 +14,7 @@ STATUSES = (Alert.Status.OPEN, Alert.Status.ACKNOWLEDGED, Alert.Status.CLOSED)
 
 
 class ReviewForm(forms.Form):
-    """The button that is pressed gives the `status`. Empty fields change nothing."""
+    """A button gives the `status`; saving with a `resolution` closes. Empty fields change nothing."""
 
     status = forms.ChoiceField(choices=[(status, status) for status in STATUSES], required=False)
     resolution = forms.ChoiceField(label=_("Close as"), choices=[("", "–"), *Alert.Resolution.choices], required=False)
@@ -25,7 +25,7 @@ class ReviewForm(forms.Form):
     def review(self) -> dict[str, Any]:
         """The arguments of `review_alerts`."""
         review = {name: self.cleaned_data[name] for name in ("status", "resolution", "comment")}
-        if review["resolution"]:
+        if review["resolution"] and not review["status"]:
             review["status"] = Alert.Status.CLOSED
         return review | {name: self.cleaned_data[name] or KEEP for name in ("assignee", "due")}
 
@@ -52,7 +52,7 @@ class SeenField(forms.Field):
 
     def to_python(self, value: Any) -> dict[int, int]:
         try:
-            return {int(pk): int(version) for pk, version in (item.split(":") for item in value or ())}
+            return {int(pk[:18]): int(version) for pk, version in (item.split(":") for item in value or ())}
         except ValueError:
             raise forms.ValidationError(_("Select the alerts again.")) from None
 

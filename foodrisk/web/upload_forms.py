@@ -101,11 +101,18 @@ class SendForm(OptionsForm):
         required=False,
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.too_large = gettext("The file is larger than %(limit)s MB. Split it into smaller files.") % {
+            "limit": MAX_BYTES // 2**20
+        }
+        # The browser refuses it too, before a long upload that the server would cut off.
+        self.fields["file"].widget.attrs |= {"data-max-bytes": str(MAX_BYTES), "data-too-large": self.too_large}
+
     def clean_file(self) -> UploadedFile:
         file = self.cleaned_data["file"]
         if file.size > MAX_BYTES:
-            message = gettext("The file is larger than %(limit)s MB. Split it into smaller files.")
-            raise forms.ValidationError(message % {"limit": MAX_BYTES // 2**20})
+            raise forms.ValidationError(self.too_large)
         return file
 
     def clean_dataset(self) -> str:

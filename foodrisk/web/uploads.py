@@ -26,9 +26,9 @@ def may_see_original(user: User, upload: Upload) -> bool:
 
 @writers_post
 def upload_list(request: Request) -> HttpResponse:
-    datasets = Dataset.objects.filter(simulated=False).order_by("-id")
-    latest = Upload.objects.filter(user=request.user, dataset__simulated=False).order_by("-id")
-    form = SendForm(initial={"dataset": latest.values_list("dataset_slug", flat=True).first() or "inspections"})
+    datasets = list(Dataset.objects.filter(simulated=False))
+    # Among several datasets none is presumed, since a file in the wrong one has to be withdrawn.
+    form = SendForm(initial={"dataset": "" if datasets[1:] else datasets[0].slug if datasets else "inspections"})
     if request.method == "POST":
         form = SendForm(request.POST, request.FILES)
         if form.is_valid() and (upload := _receive(request, form)):

@@ -41,6 +41,12 @@ document.addEventListener("change", (event) => {
   all.form.querySelectorAll("[data-selection-count]").forEach((part) => (part.textContent = count));
 });
 
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.maxBytes) return;
+  target.setCustomValidity(target.files[0]?.size > Number(target.dataset.maxBytes) ? target.dataset.tooLarge : "");
+  target.reportValidity();
+});
+
 // An input with data-narrow="ID" hides the rows of that table whose heading does not contain its text.
 document.addEventListener("input", (event) => {
   const table = document.getElementById(event.target.dataset.narrow);
@@ -49,13 +55,14 @@ document.addEventListener("input", (event) => {
   for (const row of table.tBodies[0].rows) row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
 });
 
-// A slider with data-days-from="DATE" counts days from that date, and sets the date input named by data-sets.
+// A slider with data-days-from="DATE" counts days from that date, in step with the date input named by data-sets.
 document.addEventListener("input", (event) => {
-  const { daysFrom, sets } = event.target.dataset;
-  if (!daysFrom) return;
-  const day = new Date(Date.parse(daysFrom) + event.target.valueAsNumber * 86400000).toISOString().slice(0, 10);
-  document.getElementById(sets).value = day;
-  event.target.setAttribute("aria-valuetext", day);
+  const slider = event.target.form?.querySelector("[data-days-from]");
+  if (!slider) return;
+  const [date, start, day] = [document.getElementById(slider.dataset.sets), Date.parse(slider.dataset.daysFrom), 86400000];
+  if (event.target === slider) date.valueAsNumber = start + slider.valueAsNumber * day;
+  if (event.target === date && date.value) slider.valueAsNumber = (date.valueAsNumber - start) / day;
+  slider.setAttribute("aria-valuetext", date.value);
 });
 
 // When a session ends, a refreshing fragment is answered with the sign-in page, which must replace the whole window.

@@ -1,9 +1,9 @@
 """A real browser, signed in to a real server. Every journey fails on a console error or a request to another host."""
 
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.services import program
 
 # Workers train while a journey waits, and two cores may be all there is.
 PATIENCE_MS = 120_000
@@ -11,9 +11,10 @@ PATIENCE_MS = 120_000
 
 @pytest.fixture(scope="package")
 def browser():
+    executable = program("chromium")
     # Not for the whole session: Playwright keeps an event loop running, in which Django refuses database access.
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = playwright.chromium.launch(executable_path=executable)
         expect.set_options(timeout=PATIENCE_MS)
         yield chromium
         chromium.close()

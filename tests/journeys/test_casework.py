@@ -78,6 +78,7 @@ def test_a_coupling_break_is_understood_printed_and_closed(page, server):
     page.get_by_label("Move through time").press("Home")
     expect(page.get_by_text("Too little history")).to_be_visible()
     expect(page.get_by_label("Move through time")).to_be_focused()
+    assert charts_drawn(page) == 3
 
     page.goto(case)
     page.get_by_label("Close as").select_option(label="Confirmed")

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from foodrisk.models import Sample
-from foodrisk.queries.mirror import MIRROR, table_of
+from foodrisk.queries.mirror import table_of
 from foodrisk.queries.summary import summarise
 from foodrisk.queries.tallies import course_of, producer_records, rates_by, totals_of
 from tests.support import send
@@ -14,7 +14,6 @@ from tests.support import send
 @pytest.fixture
 def rows(db):
     """Rice out of date order, some with Pb not detected or not tested. Its limit for Pb is 0.2."""
-    MIRROR.forget()
     draw = Random(3)
     rows = [
         (

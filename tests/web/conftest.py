@@ -1,13 +1,6 @@
 import pytest
 from django.test import Client
 
-from foodrisk.queries.mirror import MIRROR
-
-
-@pytest.fixture(autouse=True)
-def _empty_mirror():
-    MIRROR.forget()
-
 
 def signed_in(user):
     client = Client()
