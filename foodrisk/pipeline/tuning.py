@@ -34,9 +34,15 @@ def tune_monitor(lease: Lease) -> None:
             )
     except ValueError as error:
         raise JobFailed("nothing_to_plant") from error
+    # Only what beat a default is kept, so that the monitor follows later releases in everything else.
+    settings = {
+        name: found.settings[name]
+        for name, default in found.trials[0]["settings"].items()
+        if found.settings[name] != default
+    }
     with lease.writing():
         # Settings found for one detector mean nothing to another that was chosen meanwhile.
         if Monitor.objects.filter(pk=monitor.pk, detector=monitor.detector).exists():
-            change_monitor(actor=None, monitor=monitor, settings=found.settings)
+            change_monitor(actor=None, monitor=monitor, settings=settings)
             enqueue(Job.Kind.TRAIN, monitor=monitor)
-        lease.finish(settings=found.settings, best=found.best, default=found.default, trials=found.trials)
+        lease.finish(settings=settings, best=found.best, default=found.default, trials=found.trials)
