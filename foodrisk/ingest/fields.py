@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from foodrisk.domain.hazards import HAZARDS
-from foodrisk.domain.names import fold, squash
+from foodrisk.domain.names import fold, is_chinese, squash
 from foodrisk.domain.naming import food_named
 from foodrisk.domain.units import UNIT
-from foodrisk.ingest.headers import Meaning, meaning_of
+from foodrisk.ingest.headers import VAGUE_HEADERS, Meaning, meaning_of
 from foodrisk.ingest.layout import Column, Table
 from foodrisk.ingest.options import IGNORE, SAMPLE_FIELDS
 from foodrisk.ingest.words import is_placeholder, verdict_in
@@ -25,6 +25,11 @@ _PROMISES: dict[str, Callable[[str], object]] = {
 
 def assign_fields(table: Table, mapping: dict[str, str], shared_ids: set[str]) -> set[str]:
     """Apply the user's mapping and give each field its best column. Returns the names in `mapping` that were used."""
+    for column in table.columns:
+        if squash(column.header) in VAGUE_HEADERS:
+            column.meaning = _by_contents(
+                column.meaning, [t for t in table.cells(column).texts[:_MOST_TEXTS] if not is_placeholder(t)]
+            )
     used = set()
     for source, target in mapping.items():
         for column in _columns_named(table.columns, source):
@@ -54,6 +59,23 @@ def assign_fields(table: Table, mapping: dict[str, str], shared_ids: set[str]) -
             elif not (hazard and column.meaning.rank == _CHOSEN):
                 column.meaning = Meaning()
     return used
+
+
+def _by_contents(meaning: Meaning, texts: list[str]) -> Meaning:
+    """ "Sample" may hold ids or foods, 品种 foods or cultivars, and 单位 units or organisations."""
+    if not texts:
+        return meaning
+    if meaning.field == "sample_id" and all(food_named(text) and not text[-1].isdigit() for text in texts):
+        return Meaning("food", rank=_MOST_TEXTS)
+    if meaning.field == "food" and not any(map(food_named, texts)):
+        return Meaning()
+    if meaning.field == "retest" and any(text[0].isdigit() and text not in ("0", "1") for text in texts):
+        return replace(meaning, field="retest_result")
+    if meaning.field == "unit" and all(
+        is_chinese(text) and not meaning_of(text).unit and "/" not in text for text in texts
+    ):
+        return Meaning()
+    return meaning
 
 
 def _number_groups(table: Table) -> None:

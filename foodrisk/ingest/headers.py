@@ -18,6 +18,7 @@ for _field, _list in _names["fields"].items():
         _FIELDS.setdefault(squash(_name), (_field, _rank))
 _COMPANIONS = word_finder(",".join(_names["fields"][field] for field in RESULT_FIELDS))
 SUMMARY_LABELS = frozenset(map(squash, split_names(_names["words"]["summary"])))
+VAGUE_HEADERS = frozenset(map(squash, split_names(_names["words"]["vague"])))
 DITTO_MARKS = frozenset(split_names(_names["words"]["ditto"]))
 
 _FIGURE = rf"\d[\d.,]*(?: ?[x×*] ?10(?:\^?-?\d+|0+))?(?: ?{re.sub(r'[?]P<[a-z]+>', '?:', UNIT.pattern)})?"

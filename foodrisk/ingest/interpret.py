@@ -129,8 +129,9 @@ def _reading(record: Record, result: Result, retest: bool, decimal: str, default
             raise _Unusable("unreadable_result")
         value = convert(result.number, result.power, "") if result.number else stated_bound()
     except _Unusable as unusable:
-        # A result that cannot be read must not pass on the file's word.
-        return reading._replace(reported_verdict=verdict if verdict == Verdict.FAIL else "", problem=unusable.args[0])
+        # A result that cannot be read must neither pass on the file's word nor supersede one that can.
+        failed = verdict if verdict == Verdict.FAIL else ""
+        return reading._replace(reported_verdict=failed, retest=False, problem=unusable.args[0])
     shift = 0 if power is None else power - standard
     return reading._replace(qualifier=str(result.qualifier), value=value, shift=shift, sign=result.sign)
 

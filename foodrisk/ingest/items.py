@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from foodrisk.domain.names import fold
+from foodrisk.domain.names import fold, is_chinese
 from foodrisk.domain.naming import names_other_analyte
 from foodrisk.ingest.headers import PACKED, Meaning, meaning_of
 from foodrisk.ingest.words import is_placeholder
@@ -23,7 +23,10 @@ _LISTS = [
         r"\s+",
     )
 ]
-_END_OF_ENTRY = re.compile(r"[\r\n;；、，]+|(?<=[gG用出加])[\s,。]+(?![(（])|(?<=[gG用出加])(?=[\u4e00-\u9fff])")
+_END_OF_ENTRY = re.compile(
+    r"[\r\n;；、，]+|(?<=[gG用出加])[\s,。]+(?![(（])|(?<=\d)\s+(?=[\u4e00-\u9fff])|(?<=[gG用出加])(?=[\u4e00-\u9fff])"
+)
+_ONE_FIGURE = re.compile(r"[<>≤ ]*\d+(?:[ ,]\d+)?[ a-zA-Zμµ/]*")
 _LONGEST_CELL = 5000
 
 
@@ -71,7 +74,9 @@ def _listed(row: Item, name: Namer) -> list[Item]:
     cell = row.analyte
     names = _names(cell, name)
     results = _parallel(row.result, len(names))
-    if len(names) > 1 and not results and names_other_analyte(cell, names):
+    # In English a comma more often qualifies one name ("Lead, bioaccessible") than starts a list.
+    qualified = not is_chinese(cell) and not re.search("[;\n]", cell) and _hazards(names, name) < 2
+    if len(names) > 1 and (qualified or names_other_analyte(cell, names)):
         return [row]
     if len(names) > 1 and not results and any(map(str.isdigit, row.result)):
         # There is no telling which result is whose.
@@ -106,18 +111,22 @@ def _pieces(text: str, separator: re.Pattern[str]) -> list[str]:
 
 def _names(cell: str, name: Namer) -> list[str]:
     """The way of splitting that uncovers the most hazards; the whole cell if none does."""
-
-    def hazards(pieces: list[str]) -> int:
-        return sum(bool(name(piece).hazard or _named(piece, name)) for piece in pieces)
-
-    best = max([[cell], *(_pieces(cell, separator) for separator in _LISTS[:-1])], key=hazards)
+    best = max(
+        [[cell], *(_pieces(cell, separator) for separator in _LISTS[:-1])], key=lambda pieces: _hazards(pieces, name)
+    )
     return best or [cell]
+
+
+def _hazards(pieces: list[str], name: Namer) -> int:
+    return sum(bool(name(piece).hazard or _named(piece, name)) for piece in pieces)
 
 
 def _parallel(text: str, count: int) -> list[str]:
     """`text` as a list of `count` parts, if it is one."""
     if count == 1:
         return [text]
+    if _ONE_FIGURE.fullmatch(text):
+        return []
     return next((pieces for separator in _LISTS if len(pieces := _pieces(text, separator)) == count), [])
 
 

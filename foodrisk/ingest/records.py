@@ -11,6 +11,7 @@ from foodrisk.ingest.cells import Cells, Index
 from foodrisk.ingest.interpret import Record
 from foodrisk.ingest.layout import Column, Table
 from foodrisk.ingest.problems import Problem, Refusal
+from foodrisk.ingest.results import is_result
 from foodrisk.ingest.words import answer_as_verdict, is_placeholder
 
 MAX_READINGS = 5_000_000
@@ -98,7 +99,8 @@ def with_retests(table: Table, column: Column, cells: dict[str, Cells]) -> list[
     size = len(table.rows)
     parts = [Records(np.arange(size), cells)]
     if retests := _companion(table, "retest_result", column):
-        results = table.cells(retests)
+        # Remarks such as "not requested" or "upheld" stand where no retest was made.
+        results = table.cells(retests).map(lambda text: text if is_result(text) else "")
         again = cells | {name: Cells.constant("", size) for name in ("qualifier", "verdict")}
         again |= {"result": results, "retest": Cells.constant("yes", size)}
         again["column"] = Cells.constant(retests.header, size)

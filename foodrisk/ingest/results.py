@@ -93,6 +93,11 @@ def read_result(cell: str, decimal: str) -> Result:
     return Result(qualifier, number, power, verdict)
 
 
+def is_result(cell: str) -> bool:
+    """Whether a cell is meant as a result, whether or not its figures can be read."""
+    return any(map(str.isdigit, cell)) or read_result(cell, "point") != UNREADABLE
+
+
 def _shape(text: str) -> str:
     text = NOT_QUANTIFIED.sub("<Q", NOT_DETECTED.sub("N", _NUMBER.sub("9", text)))
     text = _MORE.sub(">", _LESS.sub("<", LOD.sub("D", LOQ.sub("Q", text))))
@@ -103,11 +108,15 @@ _LABEL = r"(?:{})\W{{0,2}}(?:结果|值|result|value)?\s*(?:[:：=]|为)?"
 _FIRST_LABEL = re.compile(_LABEL.format(FIRST_TEST.pattern).replace(r"\W{0,2}", " ?"), re.IGNORECASE)
 _RETEST_LABEL = re.compile(_LABEL.format(RETEST.pattern).replace(r"\W{0,2}", " ?"), re.IGNORECASE)
 _LABEL_AFTER = re.compile(rf"[(（]\s*({RETEST.pattern}|{FIRST_TEST.pattern})\s*(?:结果|result)?[)）]", re.IGNORECASE)
+_NO_RETEST_YET = re.compile(
+    r"[(（，,；; ]*(?:(?:(?:未|不|无需|待)(?:申请|提出)?|已申请)复[检验测]|复[检验测]中)[)）]?$"
+)
 _BETWEEN = " \n\r\t;；,，、/。"
 
 
 def split_retest(cell: str) -> list[tuple[str, bool]]:
     """(text, is a retest) for each result in a cell such as "初检结果：1210；复检结果：940", the first test first."""
+    cell = _NO_RETEST_YET.sub("", cell)
     if not _RETEST_LABEL.search(cell) and not _FIRST_LABEL.search(cell):
         return [(cell, False)]
     pieces = _LABEL_AFTER.split(cell)

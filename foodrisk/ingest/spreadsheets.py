@@ -9,6 +9,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import chain, count, islice
 from typing import IO, Any
+from unicodedata import east_asian_width
 
 import pandas as pd
 import xlsxwriter
@@ -69,6 +70,10 @@ def write_xlsx(sheets: Iterable[tuple[str, Row, Iterable[Row]]], file: IO[bytes]
                     break
 
 
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text[:60])
+
+
 def add_sheet(book: xlsxwriter.Workbook, name: str, header: Row, rows: Iterable[Row]) -> Any:
     sheet = book.add_worksheet(name)
     bold = book.add_format({"bold": True})
@@ -76,11 +81,14 @@ def add_sheet(book: xlsxwriter.Workbook, name: str, header: Row, rows: Iterable[
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm"}),
     }
+    rows = iter(rows)
+    first = list(islice(rows, 100))
     for column, text in enumerate(header):
-        sheet.set_column(column, column, max(12, len(str(text).encode()) + 2))
+        widest = max(_width(str(row[column])) for row in (header, *first) if column < len(row))
+        sheet.set_column(column, column, min(max(widest + 2, 12), 60))
         sheet.write_string(0, column, str(text), bold)
     sheet.freeze_panes(1, 0)
-    for number, row in enumerate(rows, 1):
+    for number, row in enumerate(chain(first, rows), 1):
         for column, value in enumerate(map(_plain, row)):
             if value is None or value == "":
                 continue

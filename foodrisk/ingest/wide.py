@@ -5,7 +5,7 @@ import numpy as np
 from foodrisk.domain.names import fold, squash
 from foodrisk.domain.naming import hazard_named
 from foodrisk.ingest.cells import Cells, Mask
-from foodrisk.ingest.headers import SUMMARY_LABELS, meaning_of
+from foodrisk.ingest.headers import SUMMARY_LABELS, Meaning, meaning_of
 from foodrisk.ingest.layout import Table
 from foodrisk.ingest.problems import Problem
 from foodrisk.ingest.records import Findings, Records, check_count, described, with_retests, without_blanks
@@ -46,7 +46,7 @@ def _take_annotations(table: Table) -> dict[int, dict[str, str]]:
     for position in np.flatnonzero(~dated):
         cells = table.sheet.row(table.rows[position])
         label = next(filter(None, cells))
-        meaning = meaning_of(label)
+        meaning = Meaning("limit") if all(text[0] == "≤" for text in cells if text) else meaning_of(label)
         if meaning.field in ("unit", "lod", "loq", "limit") and not meaning.hazard:
             table.annotation_rows.append(int(table.rows[position]))
             for index, text in enumerate(cells):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.ingest.files import lines, problems, read, refusal
+from foodrisk.ingest import settle
+from tests.ingest.files import judged, lines, problems, read, refusal
 
 HEAD = "抽样编号,抽样日期,样品名称,检验项目,检验结果,单位,判定\n"
 NOTICE = "抽样编号,生产日期,食品名称,不合格项目║检验结果║标准值\n"
@@ -63,6 +64,7 @@ def test_a_samples_overall_conclusion_is_not_laid_on_each_result():
         HEAD + "A,2024-05-06,小麦粉,铅,0.3,mg/kg,不合格\nA,2024-05-20,小麦粉,铅(复检),0.1,mg/kg,合格\n",
         "编号,日期,品名,项目,结果,单位,备注\nA,2024-05-20,小麦粉,铅,0.1,mg/kg,复检\nA,2024-05-06,小麦粉,铅,0.3,mg/kg,已申请复检\n",
         "编号,日期,品名,项目,初检结果,复检结果,单位\nA,2024-05-06,小麦粉,铅,0.3,0.1,mg/kg\n",
+        "编号,日期,品名,项目,结果,单位,复检\nA,2024-05-06,小麦粉,铅,0.3,mg/kg,0.1\n",
         "id,date,food,analyte,result,unit,retest\nA,2024-05-06,flour,Pb,0.3,ppm,no\nA,,,Pb,0.1,ppm,yes\n",
     ],
 )
@@ -111,6 +113,7 @@ def test_a_long_file_with_no_unit_at_all_is_refused_and_one_gap_is_a_problem():
         "过氧化苯甲酰║0.02g/kg║不得使用；镉(以Cd\n计)║\n0.16mg/kg║\n≤0.1mg/kg;\n铅║0.37mg/kg║≤0.2mg/kg",
         "菌落总数║1000；2000；900CFU/g║n=5,c=2,m=10\n镉║0.16mg/kg\n铅║0.37mg/kg",
         "镉（实测值：0.16mg/kg，标准值：≤0.1mg/kg）；铅（检验结果0.37mg/kg）",
+        "镉(mg/kg)║0.16║≤0.1 铅(mg/kg)║0.37║≤0.2",
         "镉：0.16mg/kg，铅 0.37mg/kg",
         "镉、铅║0.16mg/kg、0.37mg/kg║≤0.1mg/kg、≤0.2mg/kg",
     ],
@@ -200,3 +203,14 @@ def test_a_limits_unit_is_borrowed_only_where_no_pass_can_come_of_it():
     head = "编号,生产日期,品名,检验项目,检验结果,标准值,判定\nA,2024-03-04,小麦粉,呕吐毒素,1.2,≤1000μg/kg,"
     assert lines(read(head + "不合格"), "verdict") == ["indeterminate"]
     assert "--unit" in str(refusal(head + "合格"))
+
+
+@pytest.mark.parametrize("cells", ["0.3,未申请复检", "0.3,维持原判", "0.3（未复检）,", "0.3 复检中,", "0.3,约0.1"])
+def test_a_retest_that_was_not_made_or_cannot_be_read_leaves_the_failure_standing(cells):
+    batch = read(f"编号,日期,品名,项目,单位,结果,复检结果\nA,2024-05-06,小麦粉,铅,mg/kg,{cells}\n")
+    assert list(settle(batch.samples, judged(batch))[1]["verdict"]) == ["fail"]
+
+
+def test_a_name_with_a_comma_and_a_decimal_comma_are_not_taken_for_two_lists():
+    rows = "".join(f"A;2024-05-06;rice;{name};0,05\n" for name in ("Mercury, methyl", "Lead, bioaccessible", "Cadmium"))
+    assert lines(read("id;date;food;analyte;result (ppm)\n" + rows)) == ["A Cd 0.05"]

@@ -274,3 +274,10 @@ def test_a_lone_date_years_ahead_is_rejected_but_a_file_that_lies_ahead_is_not()
 
     assert problems(dated(-1, 0, 4)) == [(4, "future_date")]
     assert problems(dated(4, 4, 5)) == problems(dated(-2, -1, 0, 0, 1, 2, 3)) == []
+
+
+def test_the_cells_decide_what_a_vague_header_means():
+    batch = read("Sample,Date,Pb (ppm)\nWheat flour,2024-05-06,0.1\nWheat flour,2024-05-06,0.2\n")
+    assert lines(batch, "sample food") == ["0 wheat_flour", "1 wheat_flour"]
+    batch = read("编号,日期,单位,品种,铅\nA,2024-05-06,某粮库,济麦22,0.1\n", food="wheat", unit="mg/kg")
+    assert lines(batch, "food value") == ["wheat 0.1"]
