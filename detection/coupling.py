@@ -77,7 +77,7 @@ def coupling_graph(
             continue
         # Bartlett's factor: how much persistence in both series widens the null of their correlation.
         lags = slice(n, n + n // 4)
-        persistence = max(1 + 2 * np.correlate(x, x, "full")[lags] @ np.correlate(y, y, "full")[lags], 1.0)
+        persistence = max(1 + 2 * float(np.correlate(x, x, "full")[lags] @ np.correlate(y, y, "full")[lags]), 1.0)
         for tried in (_FIRST_LOOK, _PERMUTATIONS):  # noise needs only a first look
             beaten = int((np.abs(y[_shuffles(n)[:tried]] @ x) * np.sqrt(persistence) >= abs(x @ y) - 1e-9).sum())
             chance[a, b] = (beaten + 1) / (tried + 1)

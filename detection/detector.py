@@ -187,7 +187,7 @@ class Detector:
 
 def _bounded(series: Series) -> tuple[Series, Bools]:
     """At most a fixed number of rows, in stretches spread evenly up to the last row; and which can be learned from."""
-    usable = series.tested.any(axis=1)
+    usable = np.asarray(series.tested.any(axis=1))
     if len(series) <= _STRETCHES * _STRETCH_ROWS:
         return series, usable
     candidates = np.flatnonzero(usable)

@@ -57,7 +57,7 @@ class Linear:
         z = np.clip(data.z[use], *reach)
         tested = (measured | censored).astype(np.float64)
 
-        correlation = np.eye(variables)
+        correlation: Floats = np.eye(variables)
         for _ in range(rounds):
             correlation = _covariance(Conditioned.of(z, measured, censored, correlation), correlation, tested)
             correlation = correlation / np.sqrt(np.outer(np.diag(correlation), np.diag(correlation)))

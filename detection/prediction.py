@@ -73,7 +73,7 @@ class PredictionScorer(Scorer):
 
     def fit(self, history: Training, progress: Progress) -> None:
         forecast, usable = Forecast(history.series, self.reference), history.fitted | history.held_out
-        trust = np.zeros(2)
+        trust: Floats = np.zeros(2)
         if self.settings.network:
             rows = self.sample(history.fitted & history.calm)
             kind = forecast.data.measured[rows].astype(np.int8) - forecast.data.censored[rows]
@@ -99,7 +99,7 @@ class PredictionScorer(Scorer):
         data = forecast.data
         given = Conditioned.of(data.z - mean, data.measured, data.censored, self.reference.linear.covariance)
         errors = data.measured * given.pull / np.sqrt(given.information)
-        spikes, beyond = (kind(*(self.learned[f.name] for f in fields(kind))) for kind in (Spikes, Excursions))
+        spikes, beyond = Spikes(self.learned["tail"]), Excursions(*(self.learned[f.name] for f in fields(Excursions)))
         named = changes.event_odds(evidence, Targets.of(self.reference.linear)) + spikes.odds(evidence)
         odds = _tempered(named, self.learned["doubt"][0]) + beyond.odds(forecast.departure, errors)
         return Scored(np.log(odds.sum(axis=1)), odds, evidence)

@@ -56,14 +56,14 @@ class Scale:
             for values, censored, rows in zip(series.values.T, series.censored.T, series.tested.T, strict=True)
         ]
         knee, level, spread, lowest = (np.array(part) for part in zip(*columns, strict=True))
-        known = ~np.isnan(series.values).all(axis=0)
-        return cls(knee, level.T.copy(), spread, lowest, known, ~(series.values < 0).any(axis=0))
+        known, positive = ~np.isnan(series.values).all(axis=0), ~(series.values < 0).any(axis=0)
+        return cls(knee, level.T.copy(), spread, lowest, np.asarray(known), np.asarray(positive))
 
     def standardise(self, series: Series) -> Standardised:
         measured, censored = series.measured & self.known, series.censored & self.known
         vague = censored & ~(series.values > 0)
         values = np.where(vague, self.lowest, series.values)
-        z = (np.arcsinh(values / self.knee) - self._level(series)) / self.spread
+        z: Floats = (np.arcsinh(values / self.knee) - self._level(series)) / self.spread
         if vague.any():
             z = _guess_limits(z, vague, measured)
         return Standardised(np.where(measured | censored, np.clip(z, -1e4, 1e4), 0.0), measured, censored, series.days)

@@ -20,7 +20,7 @@ class Settings:
             kind = type(getattr(self, name))
             if not isinstance(value, {float: (int, float), tuple: (tuple, list)}.get(kind, kind)):
                 raise ValueError(f"The setting {name} must be of type {kind.__name__}, not {value!r}.")
-            if kind in (int, float) and not value > 0:
+            if kind is not bool and isinstance(value, int | float) and not value > 0:
                 raise ValueError(f"The setting {name} must be positive, not {value!r}.")
         return replace(self, **{name: type(getattr(self, name))(value) for name, value in changes.items()})
 

@@ -86,8 +86,9 @@ def demo_csv(today: date) -> bytes:
         "producer": [f"Simulated mill {mill + 1:02d}" for mill in mills],
         "laboratory": [f"Simulated laboratory {'ABCD'[k]}" for k in rng.integers(_LABORATORIES, size=_ROWS)],
     }
-    for hazard, values, censored in zip(HAZARDS, data.values.T, data.censored.T, strict=True):
-        table[f"{hazard.code} ({hazard.unit})"] = [
+    headers = [f"{hazard.code} ({hazard.unit})" for hazard in HAZARDS]
+    for header, values, censored in zip(headers, data.values.T, data.censored.T, strict=True):
+        table[header] = [
             "" if np.isnan(value) else f"{'<' * below}{value:g}"
             for value, below in zip(values.tolist(), censored.tolist(), strict=True)
         ]
