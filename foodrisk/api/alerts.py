@@ -69,7 +69,7 @@ class AlertDetailSerializer(AlertSerializer):
     @extend_schema_field(SourcesSerializer)
     def get_sources(self, alert: Alert) -> Any:
         readings = Reading.objects.filter(hazard__in=alert.hazards)
-        if alert.is_legal:
+        if alert.sample_id:
             return sources_of(readings.filter(sample_id=alert.sample_id))
         return sources_of(readings.standing().filter(sample__in=episode_samples(alert)))
 

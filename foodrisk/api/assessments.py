@@ -40,7 +40,7 @@ class Assessment(Endpoint):
 
     @extend_schema(request=AssessedSampleSerializer, examples=[examples.ASSESSED_SAMPLE, examples.ASSESSMENT])
     def post(self, request: Request) -> Response:
-        sample = self.sent(AssessedSampleSerializer) | {"sample_id": "assessed"}
+        sample: dict[str, Any] = self.sent(AssessedSampleSerializer) | {"sample_id": "assessed"}
         batch = read_file(as_table([sample]), FileOptions(**TABLE_OPTIONS))  # type: ignore[arg-type]
         for problem in batch.problems:
             place = f"readings[{problem.row - FIRST_ROW}]" if problem.row else "readings"

@@ -1,6 +1,6 @@
 """What every endpoint shares: strict parameters, the key's datasets, limits on size, pages and CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, cast
 
 import django_filters as filters
@@ -34,7 +34,7 @@ class AlwaysJson(DefaultContentNegotiation):
 class Endpoint(APIView):
     """`filterset_class` and `query_class` name every parameter of a GET; `asked` holds the latter's values."""
 
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJson
     parser_classes: Any = [ExactJsonParser]
 
     queryset: QuerySet[Any]
@@ -84,10 +84,14 @@ class Endpoint(APIView):
         return get_object_or_404(self.visible(), pk=self.kwargs["pk"])
 
     def filtered(self) -> QuerySet[Any]:
-        return self.narrowed(self.filterset_class, self.visible()) if self.filterset_class else self.visible()
+        if self.filterset_class is None:
+            return self.visible()
+        return self.narrowed(self.filterset_class, self.visible(), self.parameters("GET")[1])
 
-    def narrowed(self, filterset_class: type[filters.FilterSet], rows: QuerySet[Any]) -> QuerySet[Any]:
-        given = {name: value for name, value in self._given().items() if name in self.parameters("GET")[1]}
+    def narrowed(
+        self, filterset_class: type[filters.FilterSet], rows: QuerySet[Any], by: Container[str]
+    ) -> QuerySet[Any]:
+        given = {name: value for name, value in self._given().items() if name in by}
         filterset = filterset_class(given, rows)
         for name, value in given.items():
             # Django's widget reads any other word as "either".

@@ -27,7 +27,7 @@ FIRST_ROW = 2
 
 class Text(serializers.CharField):
     def __init__(self, **options: Any) -> None:
-        optional = {"required": False, "allow_blank": True, "allow_null": True}
+        optional: dict[str, Any] = {"required": False, "allow_blank": True, "allow_null": True}
         super().__init__(max_length=LONGEST_TEXT, **({} if options.get("required") else optional) | options)
 
 

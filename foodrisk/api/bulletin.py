@@ -97,6 +97,6 @@ class Bulletin(Endpoint):
 
     def get(self, request: Request) -> Response:
         samples = self.filtered()
-        alerts = self.narrowed(AlertFilter, self.within(Alert.objects.all(), "dataset__slug"))
+        alerts = self.narrowed(AlertFilter, self.within(Alert.objects.all(), "dataset__slug"), FILTERS)
         period = Period(self.asked["date_from"], self.asked["date_to"]) if self.asked else latest_quarter(samples)
         return self.answer(build_bulletin(samples, alerts, period, FAILURES_LISTED))

@@ -14,7 +14,7 @@ from foodrisk.api.base import AlwaysJson
 class SchemaFile(SpectacularJSONAPIView):
     authentication_classes = [KeyAuthentication, SessionAuthentication]
     permission_classes = [KeyOrSession]
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJson
 
 
 class Docs(SpectacularSwaggerSplitView):

@@ -58,7 +58,7 @@ ALERT = _response(
     {"id": 1, **_OF_SAMPLE, "kind": "exceedance", "legal": True, "start": "2024-03-01", "end": "2024-03-01"}
     | {
         "summary": "Sample A-1 (Wheat flour, 2024-03-01) fails: "
-        "Cd is 0.135 mg/kg against a limit of 0.1 (GB 2762-2022)."
+        "Cd is 0.135 mg/kg against a limit of 0.1 mg/kg (GB 2762-2022)."
     }
     | {"hazards": ["Cd"], "severity": 1.35, "sample": 1, "monitor": None, "model": None, "standing": True}
     | {"backfilled": True, "status": "open", "resolution": "", "assignee": None, "due": None, "version": 0}

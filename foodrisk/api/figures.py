@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -109,19 +110,21 @@ class Levels(OfSamples, Listing):
     serializer_class = LevelSerializer
     query_class = LevelQuery
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> Any:
         course = course_of(table_of(self.filtered()), PERIODS[self.asked["period"]])
         if course is None:
             return []
-        tables = (_plain(table).tolist() for table in (course.failed, course.judged, course.mean, course.highest))
-        spans = zip(course.periods.start_time.date, course.periods.end_time.date, strict=True)
-        return [
-            {"start": start, "end": end, "hazard": hazard, "rate": Rate(failed, judged)}
-            | {"mean_ratio": mean, "highest_ratio": highest}
-            for (start, end), *figures in zip(spans, *tables, strict=True)
-            for hazard, failed, judged, mean, highest in zip(course.hazards, *figures, strict=True)
-            if judged
-        ]
+        period, hazard = np.nonzero(course.judged.to_numpy())
+        tables = {"failed": course.failed, "judged": course.judged}
+        tables |= {"mean_ratio": course.mean, "highest_ratio": course.highest}
+        return pd.DataFrame(
+            {"start": course.periods.start_time.date[period], "end": course.periods.end_time.date[period]}
+            | {"hazard": np.array(course.hazards)[hazard]}
+            | {name: table.to_numpy()[period, hazard] for name, table in tables.items()}
+        )
+
+    def complete(self, page: list[Any]) -> list[Any]:
+        return _with_rates(page)
 
 
 class Producers(OfSamples, Listing):
@@ -129,13 +132,14 @@ class Producers(OfSamples, Listing):
 
     serializer_class = ProducerSerializer
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> pd.DataFrame:
         records = producer_records(table_of(self.filtered()))
         records = records.sort_values(["failures", "last_failure", "producer"], ascending=[False, False, True])
-        records = records.assign(**{name: records[name].dt.date for name in ("last_sample", "last_failure")})
-        rows = (dict(zip(records.columns, row, strict=True)) for row in _plain(records))
-        return [row | {"rate": Rate(row["failed"], row["judged"])} for row in rows]
+        return records.assign(**{name: records[name].dt.date for name in ("last_sample", "last_failure")})
+
+    def complete(self, page: list[Any]) -> list[Any]:
+        return _with_rates(page)
 
 
-def _plain(table: pd.DataFrame) -> Any:
-    return table.astype(object).where(table.notna(), None).to_numpy()
+def _with_rates(page: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [row | {"rate": Rate(row["failed"], row["judged"])} for row in page]

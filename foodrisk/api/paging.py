@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import pandas as pd
 from django.core import signing
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -11,7 +12,7 @@ from foodrisk.api.fields import refuse
 
 PAGE_SIZE, MAX_PAGE_SIZE = 200, 2000
 
-Rows = QuerySet[Any] | Sequence[Any]
+Rows = QuerySet[Any] | Sequence[Any] | pd.DataFrame
 Place = list[Any]
 
 
@@ -19,7 +20,10 @@ def page_of(rows: Rows, sort: str, after: Place | None, size: int) -> tuple[list
     """Some rows, and the place of the last if more follow. A computed list keeps its own order."""
     if not isinstance(rows, QuerySet):
         start = after[0] if after else 0
-        return list(rows[start : start + size]), [start + size] if len(rows) > start + size else None
+        some = rows[start : start + size]
+        if isinstance(some, pd.DataFrame):
+            some = some.astype(object).where(some.notna(), None).to_dict("records")
+        return list(some), [start + size] if len(rows) > start + size else None
     field, falling = sort.removeprefix("-"), sort.startswith("-")
     if after:
         beyond = "lt" if falling else "gt"

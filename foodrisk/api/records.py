@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Count, OuterRef, Prefetch, Subquery
+from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import get_language, gettext
 from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
@@ -16,6 +16,7 @@ from foodrisk.api import examples
 from foodrisk.api.base import Detail, Listing, ListQuery, sorted_by
 from foodrisk.api.fields import ExactDecimal, Texts
 from foodrisk.api.history import HistorySerializer, oldest_first
+from foodrisk.api.scanning import LongListing, ScannedDatasetFilter
 from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.verdicts import QUALIFIERS, VERDICTS, explain_note
 from foodrisk.ingest import export_header, write_csv
@@ -25,6 +26,7 @@ from foodrisk.queries.filters import ReadingFilter, SampleFilter
 from foodrisk.queries.records import DETAILS
 from foodrisk.queries.samples import readings_of, untested_hazards
 
+FEW_SAMPLES = 10_000
 VERDICT_CODES = [str(code) for code in VERDICTS]
 QUALIFIER_CODES = [str(code) for code in QUALIFIERS]
 
@@ -121,6 +123,14 @@ class SampleDetailSerializer(SampleSerializer):
         fields = [*SampleSerializer.Meta.fields, "readings", "untested_hazards", "alert", "history"]
 
 
+class ListedSampleFilter(SampleFilter):
+    dataset = ScannedDatasetFilter(label="Dataset")
+
+
+class ListedReadingFilter(ReadingFilter):
+    dataset = ScannedDatasetFilter("sample__dataset", label="Dataset")
+
+
 class SampleQuery(ListQuery):
     sort = sorted_by("id", "date")
 
@@ -135,12 +145,12 @@ class Datasets(Listing):
 
 
 @extend_schema_view(get=extend_schema(examples=[examples.SAMPLE]))
-class Samples(Listing):
+class Samples(LongListing):
     """Samples that stand. With both `hazard` and `verdict`, those in which that hazard has that verdict."""
 
     queryset = Sample.objects.standing().prefetch_related("dataset")
     serializer_class = SampleSerializer
-    filterset_class = SampleFilter
+    filterset_class = ListedSampleFilter
     query_class = SampleQuery
 
 
@@ -159,7 +169,7 @@ class SampleDetail(Detail):
 
 
 @extend_schema_view(get=extend_schema(examples=[examples.READING]))
-class Readings(Listing):
+class Readings(LongListing):
     """Current readings and those in conflict, unless `state` asks for others. Their CSV can be imported again."""
 
     queryset = Reading.objects.prefetch_related(
@@ -167,7 +177,15 @@ class Readings(Listing):
     )
     dataset_slug = "sample__dataset__slug"
     serializer_class = ReadingSerializer
-    filterset_class = ReadingFilter
+    filterset_class = ListedReadingFilter
+
+    def rows(self) -> QuerySet[Reading]:
+        """Where few samples match, naming them saves looking up the sample of every reading in turn."""
+        readings = self.filtered()
+        by = [name for name, declared in ReadingFilter.base_filters.items() if "sample__" in declared.field_name]
+        samples = self.narrowed(ListedSampleFilter, self.within(Sample.objects.all(), "dataset__slug"), by)
+        ids = list(samples.values_list("id", flat=True)[:FEW_SAMPLES])
+        return readings.filter(sample_id__in=ids) if len(ids) < FEW_SAMPLES else readings
 
     def table(self, rows: Any, sort: str) -> Iterable[bytes]:
         """The pages' export, in the language asked for."""

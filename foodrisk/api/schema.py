@@ -49,6 +49,8 @@ class KeyScheme(OpenApiAuthenticationExtension):
 
 
 class Schema(AutoSchema):
+    view: Any
+
     def get_override_parameters(self) -> list[Any]:
         query_class, declared = self.view.parameters(self.method)
         queries = [query_class] if query_class().fields else []

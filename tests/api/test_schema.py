@@ -5,7 +5,6 @@ import re
 
 import pytest
 import schemathesis
-from django.contrib.staticfiles import finders
 from django.core import signals
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
@@ -45,7 +44,7 @@ def test_the_docs_need_a_key_or_a_session_and_load_only_our_own_files(client, vi
     page = client.get("/api/v1/docs/").text
     assert "<script>" not in page and client.get("/api/v1/schema/").status_code == 200
     for address in re.findall(r'(?:src|href)="([^"]+)"', page):
-        assert finders.find(address.removeprefix("/static/")) if "/static/" in address else client.get(address).text
+        assert address.startswith("/") and not address.startswith("//") and client.head(address).status_code == 200
     assert error(client.get("/api/v1/samples/")) == (401, "unauthenticated")
 
 
