@@ -40,8 +40,8 @@ class Failure:
 
     id: int
     code: str
-    date: date
     production_date: date | None
+    date: date
     food: str
     food_name: str
     producer: str

@@ -44,7 +44,7 @@ def _file(details: Details) -> list[str]:
 
 
 def _series(details: Details) -> list[str]:
-    words = {"food": food_name, "region": str, "stage": stage_name, "producer": str}
+    words: dict[str, Callable[[str], str]] = {"food": food_name, "region": str, "stage": stage_name, "producer": str}
     return [word(details[name]) for name, word in words.items() if name in details]
 
 

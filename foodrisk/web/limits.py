@@ -89,7 +89,7 @@ def _editions(table: LimitTable, hazards: list[str], day: date) -> list[dict[str
     held: dict[limits.Edition, list[Limit]] = defaultdict(list)
     for limit in table.limits:
         held[limits.Edition(limit.in_force_from, limit.standard)].append(limit)
-    rows = []
+    rows: list[dict[str, Any]] = []
     for hazard in hazards:
         until = None
         for edition in reversed(table.editions(hazard)):
