@@ -30,6 +30,8 @@ class Workers:
         for process in self._processes.values():
             if process.stdin:
                 process.stdin.close()
+            if os.name == "posix":
+                process.terminate()  # One that is still starting does not yet watch the pipe.
         for process in self._processes.values():
             try:
                 process.wait(STOP_SECONDS)

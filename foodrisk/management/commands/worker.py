@@ -1,5 +1,6 @@
 import logging
 import os
+import signal
 import sys
 import threading
 from argparse import ArgumentParser
@@ -28,11 +29,13 @@ class Command(BaseCommand):
         parser.add_argument("--attached", action="store_true", help="stop when standard input closes")
 
     def handle(self, *args: Any, queues: list[str], attached: bool, **options: Any) -> None:
+        # Until it can take a job, there is nothing to hand back, and a signal just ends it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        device = "cpu" if queues == ["verdicts"] else ready_device()
+        prepare_service()
         stopping = stop_on_signals()
         if attached:
             threading.Thread(target=_stop_with_parent, args=[stopping], daemon=True).start()
-        device = "cpu" if queues == ["verdicts"] else ready_device()
-        prepare_service()
         presence = Presence(queues)
         log.log(logging.DEBUG if attached else logging.INFO, "Worker %s is starting on %s", presence.name, device)
 
