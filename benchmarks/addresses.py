@@ -39,7 +39,7 @@ API_CALLS = [
     "scores/?monitor={monitor}&date_from={day}",
     "coupling/?monitor={monitor}&date={day}",
 ]
-EXPORTS = ["/api/v1/readings/?format=csv"]
+EXPORTS = ["/api/v1/readings/?format=csv", "/samples/?export=csv"]
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ import tracemalloc
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
 
 import detection
+from benchmarks.plain_network import plain_layers
 from benchmarks.timing import heading, median_seconds, row, seconds
 from foodrisk.simulation import simulate
 from foodrisk.simulation.series import Coupling
@@ -57,6 +59,15 @@ def _train_and_score(device: str, seed: int) -> None:
     ):
         elapsed = seconds(partial(make(device=device).fit, **history))
         row(f"Training {name} on {TRAINING_ROWS:,} × 10, warm, {device}", f"{elapsed:.1f} s")
+    ours = seconds(partial(model.fit, **history))
+    with plain_layers():
+        same = seconds(partial(detection.MSTUAD(device=device).fit, **history))
+        with patch("detection.prediction._GRAPH_ROWS", 1):
+            plain = seconds(partial(detection.MSTUAD(device=device, patch=1).fit, **history))
+    row("The default with textbook layers", f"{same:.1f} s, {same / ours:.1f}× as long")
+    row(
+        "The same with one row to an LSTM step and a graph for every row", f"{plain:.1f} s, {plain / ours:.1f}× as long"
+    )
     rate = 10 * ROWS / median_seconds(partial(model.score, **later))
     row(f"Scoring {10 * ROWS:,} samples, {device}", f"{rate:,.0f} samples/s")
     if device == "cuda":
