@@ -27,7 +27,6 @@ _END_OF_ENTRY = re.compile(
     r"[\r\n;；、，]+|(?<=[gG用出加])[\s,。]+(?![(（])|(?<=\d)\s+(?=[\u4e00-\u9fff])|(?<=[gG用出加])(?=[\u4e00-\u9fff])"
 )
 _ONE_FIGURE = re.compile(r"[<>≤ ]*\d+(?:[ ,]\d+)?[ a-zA-Zμµ/]*")
-_LONGEST_CELL = 5000
 
 
 class Item(NamedTuple):
@@ -57,8 +56,6 @@ def may_hold_more(cell: str, name: Namer) -> bool:
 def split_items(row: Item, order: tuple[str, ...], name: Namer) -> list[Item]:
     """The items of a row, each with its own result and limit."""
     cell = row.analyte
-    if len(cell) > _LONGEST_CELL:
-        return [row]
     if PACKED.search(cell):
         entries = [dict(zip(order, entry, strict=False)) for entry in _entries(cell, len(order), name)]
         packed = (

@@ -116,6 +116,8 @@ _BETWEEN = " \n\r\t;；,，、/。"
 
 def split_retest(cell: str) -> list[tuple[str, bool]]:
     """(text, is a retest) for each result in a cell such as "初检结果：1210；复检结果：940", the first test first."""
+    if len(cell) > _LONGEST_RESULT:
+        return [(cell, False)]
     cell = _NO_RETEST_YET.sub("", cell)
     if not _RETEST_LABEL.search(cell) and not _FIRST_LABEL.search(cell):
         return [(cell, False)]

@@ -14,6 +14,8 @@ from foodrisk.ingest.problems import Problem, Refusal
 
 MAX_ROWS = 10_000_000
 MAX_CELLS = 150_000_000
+# Nothing that is read is this long, and the patterns that cells meet later slow down with the square of their length.
+_LONGEST_CELL = 4000
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\u200b\ud800-\udfff]")
 # Two ways to make a spreadsheet keep a cell as text: ="0071" and '0071.
@@ -23,7 +25,7 @@ _KEPT_AS_TEXT = re.compile(r"""="([^"]*)"|'([-=+@'\d].*)""", re.DOTALL)
 def clean(text: str) -> str:
     if not text.isprintable():
         text = _CONTROL.sub("", text)
-    text = text.strip()
+    text = text.strip()[:_LONGEST_CELL]
     if text[:1] in "='" and (kept := _KEPT_AS_TEXT.fullmatch(text)):
         return (kept[1] or kept[2] or "").strip()
     return text

@@ -281,3 +281,9 @@ def test_the_cells_decide_what_a_vague_header_means():
     assert lines(batch, "sample food") == ["0 wheat_flour", "1 wheat_flour"]
     batch = read("编号,日期,单位,品种,铅\nA,2024-05-06,某粮库,济麦22,0.1\n", food="wheat", unit="mg/kg")
     assert lines(batch, "food value") == ["wheat 0.1"]
+
+
+def test_a_very_long_cell_is_an_unreadable_result():
+    batch = read(HEAD + f"A,2024-05-06,rice,1{' ' * 100_000}x,{'1' * 100_000}\n")
+    assert problems(batch) == [(2, "unreadable_result")] * 2
+    assert max(map(len, batch.readings["reported"])) <= 200
