@@ -27,7 +27,7 @@ THINNED = 0.5
 
 REASONS = {
     "repeated": N_("%(count)s samples failed since %(since)s."),
-    "not_resampled": N_("Failed on %(hazard)s on %(date)s, and has not passed on it since."),
+    "not_resampled": N_("Failed on %(hazard)s on %(date)s, with no pass on record since."),
     "passed_since": N_("Samples that have passed since the last failure, on %(date)s: %(count)s."),
     "rising": N_("The failure rate is clearly higher than in the period before (%(failed)s of %(judged)s)."),
     "failing": N_("%(failed)s of %(judged)s judged samples failed."),
@@ -69,25 +69,26 @@ def whom_to_sample(history: pd.DataFrame, since: date) -> list[Suggestion]:
     `history` runs from `since` to the period's end. Notices of failures count here, as in any producer's record.
     """
     history = history[history["producer"] != ""]
-    producers = history["producer"].cat.codes.to_numpy()
+    producers, foods = (history[name].cat.codes.to_numpy() for name in ("producer", "food"))
     days = history["day"].to_numpy().astype("datetime64[D]").astype("int64")
     failed_masks = history["failed_mask"].to_numpy()
     passed_masks = history["judged_mask"].to_numpy() & ~failed_masks
     size, never = len(history["producer"].cat.categories), np.iinfo("int64").min
 
     def last_day(chosen: np.ndarray) -> np.ndarray:
-        last = np.full(size, never)
-        np.maximum.at(last, producers[chosen], days[chosen])
+        """For each producer and food, since a pass in one food clears no failure in another."""
+        last = np.full((size, len(history["food"].cat.categories)), never)
+        np.maximum.at(last, (producers[chosen], foods[chosen]), days[chosen])
         return last
 
     uncleared = {}
     for code in hazards_in(int(np.bitwise_or.reduce(failed_masks))):
         failed, passed = (last_day(masks & HAZARD_BITS[code] > 0) for masks in (failed_masks, passed_masks))
-        uncleared[code] = np.where(failed >= passed, failed, never)
+        uncleared[code] = np.where(failed >= passed, failed, never).max(axis=1, initial=never)
     is_open = np.any([np.zeros(size, bool), *(last > never for last in uncleared.values())], axis=0)
     fails, passes = failed_masks > 0, (history["verdict"] == "pass").to_numpy()
     is_near = passes & (history["peak_ratio"] >= NEAR_LIMIT).to_numpy()
-    last_failure = last_day(fails)
+    last_failure = last_day(fails).max(axis=1, initial=never)
     failures, near, cleared = (
         np.bincount(producers[chosen], minlength=size)
         for chosen in (fails, is_near, passes & (days > last_failure[producers]))

@@ -100,12 +100,12 @@ def test_simulated_samples_join_no_real_bulletin_and_mark_their_own(db):
     assert (real.samples, real.simulated, demo.samples, demo.simulated) == (2, False, 5, True)
 
 
-def test_a_producer_is_advised_until_it_passes_on_the_hazard_that_it_failed(db):
+def test_a_producer_is_advised_until_it_passes_in_the_food_and_on_the_hazard_that_it_failed(db):
     send(
         HEADER
         + "a1,2024-01-05,wheat flour,,,Cleared,0.9,0.01\na2,2024-02-05,wheat flour,,,Cleared,0.01,0.01\n"
         + "b1,2024-01-05,wheat flour,,,Other test,0.9,0.01\nb2,2024-02-05,wheat flour,,,Other test,,0.01\n"
-        + "b3,2024-03-05,wheat flour,,,Other test,0.01,0.01\n"
+        + "b3,2024-03-05,wheat flour,,,Other test,0.01,0.01\nb4,2024-02-06,rice,,,Other test,0.01,0.01\n"
         + lots("c", 2, "2023-06-05", 0.9, producer="Repeater")
         + lots("d", 3, "2024-02-05", 0.01, producer="Repeater")
         + lots("e", 2, "2024-02-05", 0.19, producer="Close")
@@ -117,7 +117,7 @@ def test_a_producer_is_advised_until_it_passes_on_the_hazard_that_it_failed(db):
         ("Repeater", ["Pb"], ["repeated", "passed_since"]),
         ("Close", ["Pb"], ["near_limit"]),
     ]
-    assert whom[0].reasons[0].text == "Failed on Pb on 2024-01-05, and has not passed on it since."
+    assert whom[0].reasons[0].text == "Failed on Pb on 2024-01-05, with no pass on record since."
     assert whom[1].reasons[1].params == {"count": 3, "date": "2023-06-05"}
 
 
