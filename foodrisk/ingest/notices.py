@@ -15,6 +15,8 @@ _FAILURES = re.compile(
 )
 _PASSES = re.compile(rf"(?:(?<!不)合格|(?<!non-)(?<!non )\bcompliant|\bpassed){_LISTED}|^合格$|(?<!不)合格[及和与、/]")
 _LONGEST_TITLE = 80
+# A laboratory's report of one or two results may well hold only failures, and rates must not lose those.
+_FEWEST_UNANNOUNCED = 3
 
 
 def announced_verdict(table: Table) -> str:
@@ -30,7 +32,7 @@ def announced_verdict(table: Table) -> str:
 
 
 def is_notice(table: Table) -> bool:
-    """A table is a notice when it announces failures and no row says passed, or when every row says failed."""
+    """A table is a notice when it announces failures and no row says passed, or when its many rows all say failed."""
     analytes = table.find("analyte")
     if analytes and _FAILED_ITEMS.search(fold(analytes.header)):
         return True
@@ -43,4 +45,5 @@ def is_notice(table: Table) -> bool:
         verdicts.add(verdict_in(text))
         if Verdict.PASS in verdicts or (column and column.field == "result" and "" in verdicts):
             break
-    return Verdict.PASS not in verdicts and (verdicts == {Verdict.FAIL} or announced_verdict(table) == Verdict.FAIL)
+    only_failures = verdicts == {Verdict.FAIL} and stated.filled.sum() >= _FEWEST_UNANNOUNCED
+    return Verdict.PASS not in verdicts and (only_failures or announced_verdict(table) == Verdict.FAIL)

@@ -155,9 +155,10 @@ def test_continuation_rows_belong_to_the_sample_above():
 @pytest.mark.parametrize(
     ("title", "verdicts", "notice"),
     [
-        ("", ("不合格", "不合格"), True),
-        ("", ("不合格", "合格"), False),
-        ("", ("不合格", ""), False),
+        ("", ("不合格", "不合格", "不合格"), True),
+        ("", ("不合格",), False),
+        ("", ("不合格", "不合格", "不合格", "合格"), False),
+        ("", ("不合格", "不合格", "不合格", ""), False),
         ("抽检不合格产品信息", ("", ""), True),
         ("抽检不合格产品信息", ("不合格", "合格"), False),
         ("本次抽检500批次，其中不合格样品3批次", ("", ""), False),
@@ -165,7 +166,7 @@ def test_continuation_rows_belong_to_the_sample_above():
 )
 def test_a_list_of_nothing_but_failures_is_a_notice(title, verdicts, notice):
     rows = "".join(f"S{n},2024-05-06,小麦粉,铅,0.3,mg/kg,{verdict}\n" for n, verdict in enumerate(verdicts))
-    assert list(read(f"{title}\n{HEAD}{rows}").samples["notice"]) == [notice] * 2
+    assert list(read(f"{title}\n{HEAD}{rows}").samples["notice"]) == [notice] * len(verdicts)
 
 
 @pytest.mark.parametrize(
