@@ -23,7 +23,7 @@ from foodrisk.web.lists import Selection, page_of, select, sort_key
 from foodrisk.web.uploads import UNDER_WAY
 
 SORTS = ("code", "date", "food", "region", "producer", "verdict", "peak_ratio")
-# A workbook cannot be streamed, and a larger one would keep the browser waiting for over a minute.
+# A workbook cannot be streamed, and a larger one would keep the browser waiting for most of a minute.
 MOST_IN_A_WORKBOOK = 250_000
 
 

@@ -34,6 +34,7 @@ def test_the_language_switch_outranks_the_browser_and_keeps_the_page(visit):
     page = visit(locale="zh-CN")
     page.goto("/samples/?food=rice")
     expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
+    expect(page.get_by_role("heading", level=1)).to_have_text("样品")
     press(page, "English")
     expect(page.get_by_role("heading", level=1)).to_have_text("Samples")
     assert page.url.endswith("/samples/?food=rice")

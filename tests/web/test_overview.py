@@ -99,3 +99,10 @@ def test_more_data_need_no_more_queries(as_inspector):
     few = queries()
     send(HEADER + "".join(f"B{n},2024-04-01,rice,R{n},retail,Mill {'AB'[n % 2]},0.9,0.01\n" for n in range(70)), "more")
     assert queries() == few
+
+
+def test_each_language_gets_its_own_charts(as_viewer):
+    send(SURVEY)
+    for language, name in (("en", "Lead"), ("zh-hans", "铅")):
+        levels, _failures = figures(as_viewer.get("/", headers={"Accept-Language": language}))
+        assert levels["layout"]["annotations"][0]["text"] == f"<b>Pb</b> {name}"

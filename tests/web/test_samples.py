@@ -34,7 +34,7 @@ def test_a_reading_leads_back_to_its_text_row_edition_and_governing_date(as_view
         "sample_id,date,production_date,food,BaP (mg/kg)\nB1,2023-08-01,2023-06-29,wheat flour,0.0030\n", name="lab.csv"
     )
     text = words(as_viewer.get(f"/samples/{Sample.objects.get().pk}/"))
-    assert "3 μg/kg 5 μg/kg GB 2762-2017 60% Pass BaP (mg/kg): 0.0030 lab.csv · row 2" in text
+    assert "3 μg/kg BaP (mg/kg): 0.0030 · lab.csv · row 2 5 μg/kg GB 2762-2017 60% Pass" in text
     assert "in force on the production date, 2023-06-29" in text
     assert "Not tested: Hg, As, Pb" in text
 
@@ -42,7 +42,7 @@ def test_a_reading_leads_back_to_its_text_row_edition_and_governing_date(as_view
 def test_a_typed_retest_supersedes_and_keeps_the_old_value_and_the_details(as_inspector, failing):
     text = words(correct(as_inspector, failing, result="0.1"))
     assert (failing.verdict, failing.producer, failing.region) == ("pass", "Mill A", "North")
-    assert "0.3 mg/kg 0.2 mg/kg GB 2762-2022 150% Superseded" in text
+    assert "0.30 · file.csv · row 3 0.2 mg/kg GB 2762-2022 150% Superseded" in text
     assert "Sample verdict: Fail → Pass. Retest, report 77 inspector" in text
 
 
@@ -77,5 +77,5 @@ def test_a_withdrawn_upload_stops_counting_and_stays_in_the_record(as_inspector,
 def test_a_producer_who_fails_twice_leads_the_list(as_viewer, failing):
     assert "Mill A 3 Repeated 2 66.7%" in words(as_viewer.get("/producers/"))
     text = words(as_viewer.get("/producers/record/?producer=Mill+A"))
-    assert "Repeat failures: Pb × 2 Failures" in text
+    assert "Repeat failures: Pb × 2 Failing samples" in text
     assert as_viewer.get("/producers/record/?producer=Nobody").status_code == 404
