@@ -143,7 +143,7 @@ class Listing(Endpoint):
     def get(self, request: Request, **kwargs: Any) -> HttpResponseBase:
         rows, sort = self.rows(), self.asked.get("sort", "id")
         if self.wants_csv():
-            return csv_response(request.path_info.split("/")[-2], self.table(rows, sort))
+            return csv_response(self.file_name(), self.table(rows, sort))
         listing = f"{request.path_info}?{sort}"
         after = paging.place_in(self.asked["cursor"], listing) if "cursor" in self.asked else None
         page, last = paging.page_of(rows, sort, after, self.page_size())
@@ -163,6 +163,9 @@ class Listing(Endpoint):
     def wants_csv(self) -> bool:
         preferred = self.request.get_preferred_type(["application/json", "text/csv"])
         return self.asked.get("format", "csv" if preferred == "text/csv" else "json") == "csv"
+
+    def file_name(self) -> str:
+        return self.request.path_info.split("/")[-2]
 
     def table(self, rows: paging.Rows, sort: str) -> Iterable[bytes]:
         return as_csv(self.serializer_class, map(self.complete, paging.pages_of(rows, sort)))

@@ -30,6 +30,10 @@ class Text(serializers.CharField):
         optional: dict[str, Any] = {"required": False, "allow_blank": True, "allow_null": True}
         super().__init__(max_length=LONGEST_TEXT, **({} if options.get("required") else optional) | options)
 
+    def to_internal_value(self, data: Any) -> str:
+        # In a table, a cell of several lines can pass for rows swallowed by a stray quotation mark.
+        return " ".join(super().to_internal_value(data).splitlines())
+
 
 @extend_schema_field({"anyOf": [{"type": "string", "maxLength": LONGEST_TEXT, "nullable": True}, {"type": "number"}]})
 class Figure(Text):

@@ -10,6 +10,7 @@ from rest_framework import serializers
 from foodrisk.api.base import Detail, Listing, ListQuery, sorted_by
 from foodrisk.api.fields import Texts
 from foodrisk.models import Job, Monitor, Score, TrainedModel
+from foodrisk.pipeline.outlook import Outlook, outlook
 from foodrisk.queries.filters import FOOD_CHOICES, DatasetFilter, DayFilter, IdFilter
 from foodrisk.queries.monitor_health import health_of
 
@@ -111,6 +112,15 @@ class ScoreSerializer(serializers.ModelSerializer):
         fields = ["monitor", "model", "date", "score", "threshold"]
 
 
+class OutlookSerializer(serializers.Serializer):
+    alerts_per_year = serializers.IntegerField()
+    threshold = serializers.FloatField()
+    days_in_alert = serializers.IntegerField()
+    episodes = serializers.ListField(
+        child=serializers.ListField(child=serializers.DateField()), help_text="The first and last day of each."
+    )
+
+
 class ScoreQuery(ListQuery):
     sort = sorted_by("date")
 
@@ -142,6 +152,16 @@ def _with_health(monitors: list[Any]) -> list[Any]:
     for monitor, health in zip(monitors, health_of(monitors), strict=True):
         monitor.health = health
     return monitors
+
+
+class Outlooks(Listing):
+    """What each alerts-a-year setting would have raised on the monitor's stored scores."""
+
+    queryset = Monitor.objects.select_related("active_model")
+    serializer_class = OutlookSerializer
+
+    def rows(self) -> list[Outlook]:
+        return outlook(self.found())
 
 
 class Scores(Listing):

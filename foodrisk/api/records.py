@@ -187,6 +187,11 @@ class Readings(LongListing):
         ids = list(samples.values_list("id", flat=True)[:FEW_SAMPLES])
         return readings.filter(sample_id__in=ids) if len(ids) < FEW_SAMPLES else readings
 
+    def file_name(self) -> str:
+        """The export has no column that says so."""
+        simulated = Dataset.objects.filter(simulated=True).values("pk")
+        return "readings-simulated" if self.filtered().filter(sample__dataset__in=simulated).exists() else "readings"
+
     def table(self, rows: Any, sort: str) -> Iterable[bytes]:
         """The pages' export, in the language asked for."""
         samples, language = Sample.objects.filter(pk__in=rows.values("sample_id")), get_language() or "en"

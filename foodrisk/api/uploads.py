@@ -1,5 +1,6 @@
 """Sending files and batches, following them, and taking them back."""
 
+from dataclasses import replace
 from typing import Any
 
 import django_filters as filters
@@ -34,7 +35,12 @@ SENT = Upload.objects.exclude(status=Upload.Status.PREVIEW).defer("clashes")
 class Sending(Strict):
     dataset = serializers.CharField(max_length=60, help_text="A slug. The dataset is created if it is new.")
     food_name = Texts(required=False, help_text="NAME=FOOD: read that product's name as that food. Repeatable.")
-    correction = Text(help_text="The reason why these values supersede stored ones, instead of conflicting with them.")
+    correction = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=LONGEST_REASON,
+        help_text="The reason why these values supersede stored ones, instead of conflicting with them.",
+    )
     dry_run = serializers.BooleanField(required=False, help_text="Answer the report at once, and store nothing.")
 
 
@@ -134,6 +140,8 @@ class Uploads(Listing):
             preview_upload(draft, data=sent["data"])
             return Response(ReportSerializer(draft).data)
         upload = receive_upload(**content, idempotency_key=idempotency_key)
+        if not _has_options(upload, options):
+            raise ActionError(_("This idempotency key was used for a different upload."), "idempotency_key_reused")
         headers = {"Location": f"{request.path}{upload.pk}/"}
         return Response(ReportSerializer(upload).data, status.HTTP_202_ACCEPTED, headers=headers)
 
@@ -153,6 +161,12 @@ class Uploads(Listing):
         sent = self.sent(SentBatchSerializer)
         name = (sent.get("name") or "batch").removesuffix(".csv")
         return sent | TABLE_OPTIONS | {"name": f"{name}.csv", "data": as_table(sent["samples"])}
+
+
+def _has_options(upload: Upload, given: FileOptions) -> bool:
+    """Since it was sent, its import may have added remembered column and food names."""
+    stored = FileOptions.from_json(upload.options)
+    return stored == replace(given, columns=stored.columns | given.columns, foods=stored.foods | given.foods)
 
 
 class UploadDetail(Detail):

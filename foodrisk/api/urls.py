@@ -39,6 +39,7 @@ urlpatterns = [
     path("alerts/<int:pk>/review/", alerts.Review.as_view()),
     path("monitors/", monitors.Monitors.as_view()),
     path("monitors/<int:pk>/", monitors.MonitorDetail.as_view()),
+    path("monitors/<int:pk>/outlook/", monitors.Outlooks.as_view()),
     path("scores/", monitors.Scores.as_view()),
     path("jobs/", monitors.Jobs.as_view()),
     path("coupling/", coupling.Coupling.as_view()),

@@ -70,6 +70,9 @@ def test_a_monitor_shows_its_model_scores_graphs_and_evidence(api, scored):
     assert days == sorted(set(days)) and len(days) == 330
     assert [len(table(download(api, f"{name}/", format="csv"))) for name in ("scores", "monitors")] == [330, 1]
 
+    outlooks = {row["alerts_per_year"]: row for row in rows(api, f"monitors/{monitor['id']}/outlook/")}
+    assert outlooks[monitor["alerts_per_year"]]["threshold"] == pytest.approx(monitor["threshold"])
+
     warning = get(api, f"alerts/{rows(api, 'alerts/', legal='false', hazard='Cd')[-1]['id']}/")
     assert "Cd" in warning["evidence"]["traces"] and "proves no violation" in warning["explanation"][-1]
 

@@ -174,5 +174,7 @@ def test_simulated_data_are_left_out_once_there_are_real_ones_unless_asked_for(a
     assert {alert["simulated"] for alert in rows(api, "alerts/")} == {True}
     send(FILE, "real")
     assert {alert["dataset"] for alert in rows(api, "alerts/")} == {"real"}
+    names = [api.get(f"/api/v1/readings/?format=csv&dataset={slug}")["Content-Disposition"] for slug in ("demo", "")]
+    assert ["simulated" in name for name in names] == [True, False]
     assert get(api, "summary/", dataset="demo")["samples"] == 4
     assert [(row["slug"], row["samples"]) for row in rows(api, "datasets/")] == [("demo", 4), ("real", 4)]

@@ -1,4 +1,4 @@
-"""FOODRISK_TEST_EXAMPLES=500 makes the run of Schemathesis a deep one."""
+"""FOODRISK_TEST_EXAMPLES=120 makes the run of Schemathesis a deep one."""
 
 import os
 import re
@@ -85,11 +85,11 @@ def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(sco
         if response.status_code < 300:
             answered.add(operation.label)
 
+    stored = {name: [row.pk for row in model.objects.order_by("-id")[:50]] for name, model in MODELS.items()}
     operations = [found.ok() for found in schema.get_all_operations()]
     for operation in operations:
         # Generated ids seldom exist, so stored ones stand in for them.
-        model = MODELS[operation.path.split("/")[3]] if "{id}" in operation.path else None
-        ids = list(model.objects.order_by("-id").values_list("id", flat=True)[:50]) if model else []
+        ids = stored[operation.path.split("/")[3]] if "{id}" in operation.path else []
         if operation.method.upper() == "GET":
             query = {"source": "Cr", "target": "DON"} if "pair" in operation.path else {}
             for path_parameters in [{"id": pk} for pk in ids[:4]] or [None]:

@@ -112,6 +112,13 @@ def test_a_retry_with_the_same_idempotency_key_adds_nothing(api):
     assert post(client_with(), "uploads/", batch, **header).json()["id"] != first["id"]
 
 
+def test_an_idempotency_key_does_not_hide_that_the_options_have_changed(api):
+    header = {"Idempotency-Key": "file-1"}
+    first = finished(api, post_file(api, headers=header, column="region=ignore"))
+    assert post_file(api, headers=header, column="region=ignore").json()["id"] == first["id"]
+    assert error(post_file(api, headers=header, unit="mg/kg")) == (409, "idempotency_key_reused")
+
+
 def test_a_batch_keeps_every_digit_and_every_value_as_it_was_sent(api):
     details = {
         "sample_id": "0071",
