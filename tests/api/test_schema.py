@@ -5,10 +5,9 @@ import re
 
 import pytest
 import schemathesis
-from django.core import signals
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections
+from django.db import connections
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from schemathesis.specs.openapi import checks
 
@@ -62,13 +61,10 @@ def test_the_examples_are_what_the_api_really_answers(api):
 
 
 @pytest.fixture
-def application():
+def application(monkeypatch):
     """As a server calls it, but keeping the connection that holds the test's transaction."""
-    for signal in (signals.request_started, signals.request_finished):
-        signal.disconnect(close_old_connections)
-    yield get_wsgi_application()
-    for signal in (signals.request_started, signals.request_finished):
-        signal.connect(close_old_connections)
+    monkeypatch.setattr(connections["default"], "close_if_unusable_or_obsolete", lambda: None)
+    return get_wsgi_application()
 
 
 def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(scored, application):
