@@ -18,11 +18,11 @@ PASSWORD = "for-tests-only"
 
 
 def program(name):
-    """Its path. Without it a test is skipped, except in CI, which must run everything."""
+    """Its path. Without it a test is skipped, except under .ci/run, which must run everything."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     if found := shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, debian)])):
         return found
-    if os.environ.get("CI"):
+    if os.environ.get("FOODRISK_TEST_SKIP_NOTHING"):
         pytest.fail(f"{name} is not installed")
     pytest.skip(f"needs {name}")
 

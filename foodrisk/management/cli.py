@@ -28,6 +28,7 @@ Running
 
 Looking after it
   createkey NAME        make an API key
+  revokekey [KEY]       revoke an API key, or list them
   changepassword NAME   set a user's password
   health                check the database, the broker and the workers
   backup FILE           save the database, uploads and models, even while running

@@ -11,10 +11,11 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
+from django.urls import reverse
 from waitress import create_server
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
-from waitress.utilities import RequestEntityTooLarge
+from waitress.utilities import Error, RequestEntityTooLarge
 
 from foodrisk.api.errors import ErrorResponse
 from foodrisk.ingest import MAX_BYTES
@@ -60,11 +61,14 @@ class WebServer:
         return "\n".join(lines)
 
     def run(self) -> None:
+        reverse("login")  # Loads every view, which the first visitor would otherwise wait for.
         threading.Thread(target=_warm_up, daemon=True).start()
         self._server.run()
 
 
 class _Parser(HTTPRequestParser):
+    error: Error | None
+
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         if isinstance(self.error, RequestEntityTooLarge):
