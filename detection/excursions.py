@@ -11,15 +11,16 @@ from scipy.ndimage import convolve1d, maximum_filter1d
 
 from detection.series import Bools, Floats, lagged, trailing_sum, wander
 
-_LEVEL_ROWS, _ERROR_ROWS, _RECORD_ROWS = 8, 16, 32  # time constants of the fading means
+_QUICK_ROWS, _SLOW_ROWS, _RECORD_ROWS = 4, 16, 32  # time constants of the fading means
 _FADES = 4  # time constants after which a row is forgotten
 _PAST_LAG, _PAST_ROWS = 100, 500  # the stretch that records and departures are measured against
 LOOKBACK = _PAST_LAG + _PAST_ROWS + _FADES * _RECORD_ROWS
-ERROR_LOOKBACK = _FADES * _ERROR_ROWS
+ERROR_LOOKBACK = _FADES * _SLOW_ROWS
+# Weights of the quick level, the slow level and the errors. Averaging longer pays in steady noise, and blurs bursts.
+_IF_STEADY, _IF_BURSTY = np.array([0.1, 0.45, 0.45]), np.array([0.75, 0.0, 0.25])
 _COMMON = 0.99
-_WANDER = 300
+_WANDER, _SHORT_HISTORY = 300, 1000
 _UNSEEN_SEASONS = 1.6  # room for what a history of months has not shown
-_ERROR_POWER = 0.75
 _COMMON_ODDS, _STEEPNESS = np.exp(-4), 12  # the odds at the edge of what is common, and their growth beyond it
 _RECORD_ODDS = np.exp(-3)  # when every row sets a record: faint, since any trend sets records
 
@@ -28,41 +29,49 @@ _RECORD_ODDS = np.exp(-3)  # when every row sets a record: faint, since any tren
 class Excursions:
     centre: Floats  # [variables]
     unit: Floats  # [variables]: the standard deviation in original units
-    weight: Floats  # [variables]: small for a level that wanders anyway
+    weights: Floats  # [2, variables]: in the quick and in the slow level
     large_error: Floats  # [variables]
-    common: Floats  # [2]: the level and the errors that the history seldom passed
+    mix: Floats  # [3]: weights that sum the three sizes to about 1 where the history seldom passed them
+    record_odds: Floats  # [1]
 
     @classmethod
-    def fit(cls, departure: Floats, errors: Floats, use: Bools, all_seasons: bool) -> "Excursions":
+    def fit(cls, departure: Floats, errors: Floats, use: Bools, bursty: float, all_seasons: bool) -> "Excursions":
         """`departure` is each reading less its usual value, in original units; `errors` are standardised."""
         centre, spread = departure[use].mean(axis=0), departure[use].std(axis=0)
         unit = np.where(spread > 1e-7 * np.abs(departure).max(axis=0), spread, 1.0)
         z = (departure - centre) / unit
-        spread = np.sqrt((_level(z)[use] ** 2).mean(axis=0))
-        weight = 1 / (np.sqrt(np.where(spread > 1e-6, spread, 1.0)) * (1 + _WANDER * wander(z)))
+        # A short history has shown little of the range of a variable that wanders.
+        known = 1 / (1 + _WANDER * wander(z) * min(_SHORT_HISTORY / len(z), 1) ** 2)
+        spread = np.sqrt((_slow_level(z)[use] ** 2).mean(axis=0))
+        weights = np.stack([known, known / np.where(spread > 1e-6, spread, 1.0)])
         large_error = np.maximum(np.quantile(np.abs(errors[use]), _COMMON, axis=0), 1.0)
-        sizes = cls(centre, unit, weight, large_error, np.ones(2))._sizes(z, errors)
-        common = np.maximum(np.quantile(sizes[use], _COMMON, axis=0), 0.05) * (1 if all_seasons else _UNSEEN_SEASONS)
-        return cls(centre, unit, weight, large_error, common)
+        common = np.maximum(np.quantile(_sizes(z, weights, errors / large_error)[use], _COMMON, axis=0), 0.05)
+        mix = (bursty * _IF_BURSTY + (1 - bursty) * _IF_STEADY) / common / (1 if all_seasons else _UNSEEN_SEASONS)
+        # Where a good part of the history set records, they mean nothing.
+        record_odds = _RECORD_ODDS * min(2 * (1 - _records(z).mean()) ** 8, 1)
+        return cls(centre, unit, weights, large_error, mix, np.array([record_odds]))
 
     def odds(self, departure: Floats, errors: Floats) -> Floats:
         """[rows, variables]: each row's odds, shared out by how far each variable has left its recent past."""
         z = np.clip((departure - self.centre) / self.unit, -1e9, 1e9)
-        level, unrest = self._sizes(z, errors).T
-        odds = _COMMON_ODDS * ((level * unrest**_ERROR_POWER + 0.5) / 1.5) ** _STEEPNESS
-        odds += _RECORD_ODDS * _fading_mean(_records(z), _RECORD_ROWS) ** 2
+        size = _sizes(z, self.weights, errors / self.large_error) @ self.mix
+        odds = _COMMON_ODDS * ((size + 0.5) / 1.5) ** _STEEPNESS
+        odds += self.record_odds * _fading_mean(_records(z), _RECORD_ROWS) ** 2
         past = lagged(trailing_sum(z, _PAST_ROWS), _PAST_LAG) / _PAST_ROWS
-        moved = _fading_mean((z - past) ** 2, _ERROR_ROWS) + 1e-9
+        moved = _fading_mean((z - past) ** 2, _SLOW_ROWS) + 1e-9
         return odds[:, None] * moved / moved.sum(axis=1, keepdims=True)
 
-    def _sizes(self, z: Floats, errors: Floats) -> Floats:
-        unrest = _fading_mean(np.log1p((errors / self.large_error) ** 2).sum(axis=1), _ERROR_ROWS)
-        return np.column_stack([np.linalg.norm(_level(z) * self.weight, axis=1), unrest]) / self.common
+
+def _sizes(z: Floats, weights: Floats, errors: Floats) -> Floats:
+    """[rows, 3]: the quick level, the slow level and the errors, each over all variables."""
+    quick = np.linalg.norm(_fading_mean(z, _QUICK_ROWS) * weights[0], axis=1)
+    slow = np.linalg.norm(_slow_level(z) * weights[1], axis=1)
+    return np.column_stack([quick, slow, _fading_mean(np.log1p(errors**2).sum(axis=1), _SLOW_ROWS)])
 
 
-def _level(z: Floats) -> Floats:
+def _slow_level(z: Floats) -> Floats:
     """Averaged on a compressed scale, so that one wild reading does not pass for a level."""
-    return 3 * np.sinh(_fading_mean(np.arcsinh(z / 3), _LEVEL_ROWS))
+    return 3 * np.sinh(_fading_mean(np.arcsinh(z / 3), _SLOW_ROWS))
 
 
 def _records(z: Floats) -> Floats:

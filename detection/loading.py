@@ -24,5 +24,8 @@ def load(data: bytes, *, device: str = "auto", mic_backend: str = "builtin") -> 
         raise ValueError("These bytes are not a saved model.") from error
     if version != FORMAT_VERSION:
         raise ValueError(f"The model has format {version}, and this release reads format {FORMAT_VERSION}.")
-    detector = DETECTORS[header["detector"]](device=device, mic_backend=mic_backend, **header["settings"])
-    return detector.restore(arrays, header["workload"])
+    try:
+        detector = DETECTORS[header["detector"]](device=device, mic_backend=mic_backend, **header["settings"])
+        return detector.restore(arrays, header["workload"])
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"The saved model is incomplete: {error}") from error

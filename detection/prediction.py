@@ -81,11 +81,12 @@ class PredictionScorer(Scorer):
             trust = self._earned_trust(forecast, self.sample(history.held_out & history.calm))
         evidence = self.reference.evidence(forecast.data)
         all_seasons = history.series.days is None or covers_seasons(history.series.days)
+        bursty, wandering = _doubts(forecast, evidence, usable)
         self.learned = {
             "trust": trust,
-            "doubt": np.array([_doubt(forecast, evidence, usable)]),
+            "doubt": np.array([max(bursty, wandering)]),
             **asdict(Spikes.fit(evidence, usable)),
-            **asdict(Excursions.fit(forecast.departure, evidence.surprise, usable, all_seasons)),
+            **asdict(Excursions.fit(forecast.departure, evidence.surprise, usable, bursty, all_seasons)),
         }
 
     def score(self, series: Series) -> Scored:
@@ -133,13 +134,13 @@ class PredictionScorer(Scorer):
         return np.array(max(product(_TRUSTS, repeat=2), key=fit))
 
 
-def _doubt(forecast: Forecast, evidence: Evidence, use: Bools) -> float:
-    """From 0 to 1: how badly the history breaks the filter's premise of normal errors around a settled level."""
+def _doubts(forecast: Forecast, evidence: Evidence, use: Bools) -> tuple[float, float]:
+    """From 0 to 1, how badly the history breaks each premise of the filter: normal errors, and a settled level."""
     sizes = np.abs(evidence.surprise[use][forecast.data.measured[use]])
     middle, far = np.quantile(sizes, [0.5, 0.99]) if sizes.size else (1.0, 1.0)
     tails = (far + 1e-6) / (middle + 1e-6) / _HEAVIEST_TAILS
     wandering = wander(forecast.history.filled).max() / _MOST_WANDER
-    return float(np.clip(np.log(max(tails**2, wandering)), 0, 1))
+    return float(np.clip(2 * np.log(tails), 0, 1)), float(np.clip(np.log(wandering), 0, 1))
 
 
 def _tempered(odds: Floats, doubt: float) -> Floats:
@@ -147,4 +148,4 @@ def _tempered(odds: Floats, doubt: float) -> Floats:
     total = odds.sum(axis=1, keepdims=True)
     log_odds = np.log(total)
     log_odds = np.minimum(log_odds, _CERTAIN) + np.log1p(np.maximum(log_odds - _CERTAIN, 0))
-    return odds / total * np.exp(log_odds * (1 - 0.8 * doubt) - 9 * doubt)
+    return odds / total * np.exp(log_odds * (1 - 0.8 * doubt) - 11 * doubt)

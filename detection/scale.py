@@ -13,6 +13,7 @@ _COARSER = ((3, 0.9), (SHARE_ROWS, 0.45))  # rows, and the part of the usual det
 _KNEES = (0.01, 0.1, 0.3, 1.0, 3.0, 100.0)  # times the median: from logarithmic to linear
 _USUAL_SPREAD = 0.6  # of log concentrations; the prior where too few readings were measured
 _MIN_SEASON_DAYS = 540
+_MIN_READINGS = 15  # with fewer, the error in the level would pass for a shift
 _WINSOR = 3.5
 
 
@@ -45,7 +46,7 @@ class Scale:
     level: Floats  # [5, variables]: the mean, then two yearly harmonics
     spread: Floats
     lowest: Floats  # stands in for a detection limit that was not given
-    known: Bools  # whether the history had any reading to learn from
+    known: Bools  # whether the history had enough readings to learn from
     positive: Bools  # whether it had no negative one
 
     @classmethod
@@ -56,8 +57,8 @@ class Scale:
             for values, censored, rows in zip(series.values.T, series.censored.T, series.tested.T, strict=True)
         ]
         knee, level, spread, lowest = (np.array(part) for part in zip(*columns, strict=True))
-        known, positive = ~np.isnan(series.values).all(axis=0), ~(series.values < 0).any(axis=0)
-        return cls(knee, level.T.copy(), spread, lowest, np.asarray(known), np.asarray(positive))
+        known = ~np.isnan(series.values).all(axis=0) & (series.tested.sum(axis=0) >= _MIN_READINGS)
+        return cls(knee, level.T.copy(), spread, lowest, known, np.asarray(~(series.values < 0).any(axis=0)))
 
     def standardise(self, series: Series) -> Standardised:
         measured, censored = series.measured & self.known, series.censored & self.known
@@ -69,7 +70,7 @@ class Scale:
         return Standardised(np.where(measured | censored, np.clip(z, -1e4, 1e4), 0.0), measured, censored, series.days)
 
     def restore(self, z: Floats | float, series: Series) -> Floats:
-        """Standard units back to the original ones; NaN for a variable that was never seen."""
+        """Standard units back to the original ones; NaN for a variable that is not known."""
         values = self.knee * np.sinh(np.clip(z * self.spread + self._level(series), -300, 300))
         return np.where(self.known, np.where(self.positive, np.maximum(values, 0), values), np.nan)
 

@@ -90,6 +90,15 @@ def test_a_quiet_series_stays_within_its_workload(detector, change):
     assert sum(end - start + 1 for start, end in spans) <= 25 * years
 
 
+def test_a_hazard_that_was_hardly_tested_in_training_is_not_judged():
+    data = series()
+    data["values"][3:400, BAP], data["censored"][3:400, BAP] = np.nan, False
+    detector = MSTUAD(steps=5).fit(**{name: array[:400] for name, array in data.items()})
+    assessment = detector.assess(**data)
+    assert np.isnan(assessment.expected[:, BAP]).all()
+    assert not any(BAP in episode.variables for episode in detector.episodes(assessment))
+
+
 def test_two_hundred_rows_are_enough_to_find_a_shift():
     data = series(Event("shift", DON, 220, 245, 2.5))
     detector = MSTUAD(steps=40).fit(**{name: array[:200] for name, array in data.items()})
