@@ -26,7 +26,7 @@ from detection.threshold import Workload
 FORMAT_VERSION = 1
 _STRETCHES, _STRETCH_ROWS = 12, 2000  # a longer history is sampled, which bounds the time to fit
 _JOIN_ROWS = 20
-_THRESHOLD_ROWS = 8000
+_THRESHOLD_ROWS, _FEWEST_CHECKED = 8000, 15
 _HELD_OUT_EVERY, _BLOCK_ROWS = 4, 50
 _CHUNK_CELLS, _CHUNK_CONTEXTS = 2**17, 10
 _BAND = 1.96
@@ -103,11 +103,15 @@ class Detector:
             reference, calm = Reference.fit(sample, fitted)
             report(0.2)
             scorer = self._scorer_type(self._settings, self._runtime, reference)
-            scorer.fit(Training(sample, fitted, held_out, calm), lambda fraction: report(0.2 + 0.7 * fraction))
+            history = Training(sample, fitted, held_out, calm)
+            scorer.fit(history, lambda fraction: report(0.2 + 0.7 * fraction))
+        checked = held_out & history.typical
+        if checked.sum() < _FEWEST_CHECKED:
+            checked = history.typical
         latest = slice(-_THRESHOLD_ROWS, None)
         scores = np.concatenate([part.scores for part in _chunks(scorer, sample[latest])])
         report(1.0)
-        self._state = _Fitted(scorer, Workload.fit(scores, held_out[latest], series.rows_per_year, scorer.slope))
+        self._state = _Fitted(scorer, Workload.fit(scores, checked[latest], series.rows_per_year, scorer.slope))
         return self
 
     def score(self, values: ArrayLike, *, censored: ArrayLike | None = None, dates: ArrayLike | None = None) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from detection.changes import MEMORY
 from detection.evidence import Evidence, Targets, level_parts
-from detection.series import Floats, Series
+from detection.series import LONG_PAUSE, Floats, Series
 from detection.threshold import episode_spans
 
 Kind = Literal["spike", "shift", "drift", "coupling_break"]
@@ -67,6 +67,8 @@ def find_episodes(assessment: Assessment, targets: Targets, threshold: float) ->
     episodes: list[Episode] = []
     for start, end in episode_spans(assessment.scores, threshold):
         earliest = max(start - MEMORY + 1, episodes[-1].end + 1 if episodes else 0)
+        if (days := assessment.series.days) is not None:  # nothing is known of a change during a long pause
+            earliest += int(np.flatnonzero(np.diff(days[earliest : start + 1]) > LONG_PAUSE).max(initial=-1)) + 1
         episodes.append(_episode(assessment, targets, earliest, start, end))
     return episodes
 
@@ -106,7 +108,7 @@ def _median(values: Floats) -> float:
 
 
 def _explain(evidence: Evidence, targets: Targets, start: int) -> _Explanation:
-    """The most probable kind, target, onset (up to `start`) and last row (from `start` on)."""
+    """The most probable kind, target, onset and last row (from `start` on)."""
     # A high reading makes its partner look low, so the reading that is unusual in itself takes the blame.
     errors = 0.5 * evidence.surprise.astype(np.float64) ** 2
     row = start + int(errors[start:].max(axis=1).argmax())
@@ -124,7 +126,7 @@ def _explain(evidence: Evidence, targets: Targets, start: int) -> _Explanation:
 
 def _lasting(evidence: Evidence, targets: Targets, start: int, counted: Floats) -> _Explanation:
     rows, variables = evidence.surprise.shape
-    age = (np.arange(rows) - np.arange(start + 1)[:, None])[:, :, None]  # [onsets, rows, 1]
+    age = (np.arange(rows) - np.arange(rows)[:, None])[:, :, None]  # [onsets, rows, 1]
     possible = (age >= _MIN_LASTING - 1) & (np.arange(rows) >= start)[:, None]
     level = (evidence.level * counted[:, None, None])[None].transpose(0, 2, 1, 3)
     supports: list[tuple[Kind, Floats]] = []

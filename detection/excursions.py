@@ -41,14 +41,14 @@ class Excursions:
         unit = np.where(spread > 1e-7 * np.abs(departure).max(axis=0), spread, 1.0)
         z = (departure - centre) / unit
         # A short history has shown little of the range of a variable that wanders.
-        known = 1 / (1 + _WANDER * wander(z) * min(_SHORT_HISTORY / len(z), 1) ** 2)
+        known = 1 / (1 + _WANDER * wander(z[use]) * min(_SHORT_HISTORY / len(z), 1) ** 2)
         spread = np.sqrt((_slow_level(z)[use] ** 2).mean(axis=0))
         weights = np.stack([known, known / np.where(spread > 1e-6, spread, 1.0)])
         large_error = np.maximum(np.quantile(np.abs(errors[use]), _COMMON, axis=0), 1.0)
         common = np.maximum(np.quantile(_sizes(z, weights, errors / large_error)[use], _COMMON, axis=0), 0.05)
         mix = (bursty * _IF_BURSTY + (1 - bursty) * _IF_STEADY) / common / (1 if all_seasons else _UNSEEN_SEASONS)
         # Where a good part of the history set records, they mean nothing.
-        record_odds = _RECORD_ODDS * min(2 * (1 - _records(z).mean()) ** 8, 1)
+        record_odds = _RECORD_ODDS * min(2 * (1 - _records(z)[use].mean()) ** 8, 1)
         return cls(centre, unit, weights, large_error, mix, np.array([record_odds]))
 
     def odds(self, departure: Floats, errors: Floats) -> Floats:

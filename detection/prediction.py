@@ -72,7 +72,7 @@ class PredictionScorer(Scorer):
         return SHARE_ROWS + max(errors + changes.MEMORY, errors + excursions.ERROR_LOOKBACK, excursions.LOOKBACK)
 
     def fit(self, history: Training, progress: Progress) -> None:
-        forecast, usable = Forecast(history.series, self.reference), history.fitted | history.held_out
+        forecast, usable = Forecast(history.series, self.reference), history.typical
         trust: Floats = np.zeros(2)
         if self.settings.network:
             rows = self.sample(history.fitted & history.calm)
@@ -139,7 +139,7 @@ def _doubts(forecast: Forecast, evidence: Evidence, use: Bools) -> tuple[float, 
     sizes = np.abs(evidence.surprise[use][forecast.data.measured[use]])
     middle, far = np.quantile(sizes, [0.5, 0.99]) if sizes.size else (1.0, 1.0)
     tails = (far + 1e-6) / (middle + 1e-6) / _HEAVIEST_TAILS
-    wandering = wander(forecast.history.filled).max() / _MOST_WANDER
+    wandering = wander(forecast.history.filled[use]).max() / _MOST_WANDER
     return float(np.clip(2 * np.log(tails), 0, 1)), float(np.clip(np.log(wandering), 0, 1))
 
 

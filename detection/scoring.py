@@ -11,9 +11,11 @@ from torch import nn
 
 from detection.evidence import Evidence
 from detection.network import training
-from detection.reference import Reference
-from detection.series import Bools, Floats, Ints, Progress, Series
+from detection.reference import SHORT_HISTORY, Reference
+from detection.series import Bools, Floats, Ints, Progress, Series, trailing_sum
 from detection.settings import Settings
+
+_SETTLING_ROWS = 20  # after an event, until scores and running means have forgotten it
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,15 @@ class Training:
     fitted: Bools
     held_out: Bools
     calm: Bools  # outside the history's own events
+
+    @property
+    def typical(self) -> Bools:
+        """The rows that set what is common. A long history's events are too rare to matter, and show its true tails."""
+        usable = self.fitted | self.held_out
+        if len(self.series) > SHORT_HISTORY:
+            return usable
+        settled = usable & (trailing_sum(~self.calm, _SETTLING_ROWS) == 0)
+        return settled if 2 * settled.sum() > usable.sum() else usable & self.calm
 
 
 @dataclass(frozen=True)

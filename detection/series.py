@@ -14,7 +14,7 @@ Progress = Callable[[float], None]
 
 MIN_ROWS = 100
 DAYS_PER_YEAR = 365.25
-_LONGEST_COUNTED_GAP = 45  # days; a longer pause is time without monitoring
+LONG_PAUSE = 45  # days; a longer pause is time without monitoring
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Series:
         """How fast samples arrive while monitoring goes on. An undated row counts as a day."""
         if self.days is None:
             return DAYS_PER_YEAR
-        return float(DAYS_PER_YEAR * len(self) / (np.minimum(np.diff(self.days), _LONGEST_COUNTED_GAP).sum() + 1))
+        return float(DAYS_PER_YEAR * len(self) / (np.minimum(np.diff(self.days), LONG_PAUSE).sum() + 1))
 
 
 def lagged(values: NDArray[Any], lag: int) -> NDArray[Any]:

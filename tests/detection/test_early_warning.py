@@ -90,6 +90,20 @@ def test_a_quiet_series_stays_within_its_workload(detector, change):
     assert sum(end - start + 1 for start, end in spans) <= 25 * years
 
 
+@pytest.mark.parametrize("rows", [200, 400, 800])
+@pytest.mark.parametrize("position", [0.05, 0.5, 1.0], ids=["start", "middle", "very end"])
+@pytest.mark.parametrize("size", [3, 7, 20])
+def test_a_short_history_does_not_absorb_its_own_event(rows, position, size):
+    first = int(position * (rows - 25))
+    values = np.random.default_rng(rows + first + size).lognormal(0, 0.2, (rows, 4))
+    values[first : first + 25, 2] *= np.exp(0.2 * size)
+    data = {"values": values, "dates": DATES[:rows]}
+    episode = strongest(MSTUAD(steps=3).fit(**data), data, first, first + 24)
+    assert (episode.kind, episode.variables[0]) == ("shift", 2)
+    assert episode.start <= first + 5 and episode.end >= first + 24
+    assert episode.expected == pytest.approx(1, rel=0.1)
+
+
 def test_a_hazard_that_was_hardly_tested_in_training_is_not_judged():
     data = series()
     data["values"][3:400, BAP], data["censored"][3:400, BAP] = np.nan, False
