@@ -147,6 +147,6 @@ def _readers_beside_an_import(server: Server, choices: Choices, samples: int, se
             finished.set()
         durations = [duration for reader in readers for duration in reader.result()]
     row(
-        f"{READERS} readers, a page each {THINKING_SECONDS:.0f} s, beside training and a {10 * samples:,}-reading import",
+        f"{READERS} readers, a page per {THINKING_SECONDS:.0f} s, during training and an import of {10 * samples:,}",
         f"{len(durations)} pages, no errors, p95 {1000 * p95(durations):.0f} ms",
     )

@@ -45,7 +45,7 @@ def _cells(frame: pd.DataFrame) -> np.ndarray:
     for place, (_, column) in enumerate(frame.items()):
         values = column.to_numpy()
         if values.dtype.kind == "f":
-            values = np.where(np.isnan(values), None, values)
+            values = np.where(np.isnan(values), np.array(None), values)
         elif values.dtype.kind == "b" and connection.vendor == "sqlite":
             values = values.astype(int)  # The driver binds an int far sooner than a bool.
         cells[:, place] = values

@@ -107,7 +107,8 @@ def _compare_details(
     upload: Upload, stored: Records, given: pd.DataFrame, position: np.ndarray
 ) -> tuple[dict[int, dict[int | None, Details]], dict[int, Problem]]:
     """The mentions after this upload, and the problem of each given sample that contradicts the stored one."""
-    mentions, clashes = dict(stored.mentions), {}
+    mentions = dict(stored.mentions)
+    clashes: dict[int, Problem] = {}
     if given.empty:
         return mentions, clashes
     held = stored.samples.iloc[position[given.index]]

@@ -79,7 +79,7 @@ def attend_monitors(dataset: Dataset) -> None:
     with writing():
         for monitor in dataset.monitors.all():
             _attend(monitor)
-        for food, count in unwatched.values_list("food").annotate(Count("id")).order_by("-id__count"):
+        for food, count in unwatched.values_list("food").annotate(count=Count("id")).order_by("-count"):
             if count >= Monitor.MIN_SAMPLES:
                 create_monitor(actor=None, dataset=dataset, food=food)
 

@@ -45,7 +45,9 @@ class Alert(models.Model):
     end = models.DateField()
     hazards = models.JSONField(help_text="Most responsible first.")
     hazard_mask = models.IntegerField()
-    severity = models.FloatField(null=True, help_text="The value as a multiple of its limit, or the score less its threshold.")
+    severity = models.FloatField(
+        null=True, help_text="The value as a multiple of its limit, or the score less its threshold."
+    )
     facts = models.JSONField(help_text="What its sentences are made of; see domain.narrative.")
     evidence = models.JSONField(default=dict, help_text="An episode's traces, graphs and samples.")
     standing = models.BooleanField(default=True, help_text="Whether today's data and model still raise it.")

@@ -54,7 +54,7 @@ def pair_history(
                 "values": [rounded(value) for value in last.values[step]],
                 "censored": last.censored[step].tolist(),
             }
-            for step in np.flatnonzero(both)
+            for step in np.flatnonzero(both).tolist()
         ],
         "history": [{"date": graph["end"], **edge} for graph in reversed(graphs) for edge in graph["edges"]],
     }

@@ -32,7 +32,7 @@ def datasets_shown(slug: str | None) -> list[int] | None:
 
 
 class IdFilter(filters.NumberFilter):
-    field_class = forms.IntegerField  # type: ignore[assignment]
+    field_class = forms.IntegerField
 
     def get_max_validator(self) -> None:
         """Django finds nothing for an integer that the column cannot hold."""
