@@ -99,7 +99,7 @@ def _nothing_stored() -> Records:
 
 def _twins(upload: Upload) -> list[int]:
     """The uploads of the very same file, read the same way. What they stored is not stored again."""
-    twins = [] if upload.correction else upload.twins().values_list("id", flat=True)
+    twins = [] if upload.correction else [twin.pk for twin in upload.twins()]
     return [upload.pk or 0, *twins]
 
 

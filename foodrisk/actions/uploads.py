@@ -116,7 +116,7 @@ def withdraw_upload(*, actor: Actor, upload: Upload, reason: str) -> None:
         if upload.status != Upload.Status.DONE:
             raise ActionError(_("Only an upload that is done can be withdrawn."))
         # The same file sent twice is stored once, so it is withdrawn once too.
-        for copy in [upload] if upload.correction else list(upload.twins()):
+        for copy in [upload] if upload.correction else upload.twins():
             Upload.objects.filter(pk=copy.pk).update(status=Upload.Status.WITHDRAWN)
             _record(actor, AuditEntry.Action.UPLOAD_WITHDRAWN, copy, reason.strip())
             enqueue(Job.Kind.WITHDRAW, upload=copy)

@@ -75,10 +75,12 @@ class Upload(models.Model):
             return 1.0
         return self.position / max(self.counts.get("samples", 0), 1)
 
-    def twins(self) -> models.QuerySet["Upload"]:
+    def twins(self) -> list["Upload"]:
         """The standing uploads of the same bytes to the same dataset with the same options, corrections aside."""
-        same = {"dataset_slug": self.dataset_slug, "sha256": self.sha256, "options": self.options, "correction": ""}
-        return Upload.objects.filter(**same).exclude(status__in=(*self.VOID, self.Status.PREVIEW))
+        same = {"dataset_slug": self.dataset_slug, "sha256": self.sha256, "correction": ""}
+        standing = Upload.objects.filter(**same).exclude(status__in=(*self.VOID, self.Status.PREVIEW))
+        # Compared here, since SQLite compares JSON as text and a restored backup may order its keys otherwise.
+        return [upload for upload in standing.defer("understanding", "problems") if upload.options == self.options]
 
     def read(self) -> bytes:
         with self.file.storage.open(self.file.name or "", "rb") as original:
