@@ -16,8 +16,7 @@ from foodrisk.queries.bulletin_advice import Suggestion
 from foodrisk.queries.bulletin_rates import Comparison
 from foodrisk.queries.summary import Rate
 from foodrisk.web import report_words as words
-
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+from foodrisk.web.downloads import XLSX
 
 Row = list[Any]
 Sheet = tuple[str, list[str], list[Row]]

@@ -2,6 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.views.i18n import set_language
 
+from foodrisk.models import Job
 from foodrisk.web import (
     accounts,
     alerts,
@@ -9,8 +10,13 @@ from foodrisk.web import (
     coupling,
     datasets,
     downloads,
+    editions,
+    limits,
+    monitor_changes,
+    monitors,
     overview,
     producers,
+    reports,
     samples,
     uploads,
 )
@@ -39,5 +45,25 @@ urlpatterns = [
     path("uploads/<int:pk>/rejected/", downloads.rejected_rows, name="rejected_rows"),
     path("uploads/template/<slug:language>/", downloads.blank_template, name="template"),
     path("coupling/", coupling.coupling, name="coupling"),
-    path("", include("foodrisk.web.office_urls")),
+    path("monitors/", monitors.monitor_list, name="monitors"),
+    path("monitors/new/", monitor_changes.new_monitor, name="new_monitor"),
+    path("monitors/<int:pk>/", monitors.monitor_page, name="monitor"),
+    path("monitors/<int:pk>/work/", monitors.monitor_work, name="monitor_work"),
+    path("monitors/<int:pk>/settings/", monitor_changes.save_settings, name="monitor_settings"),
+    path("monitors/<int:pk>/train/", monitor_changes.start_job, {"kind": Job.Kind.TRAIN}, name="train_monitor"),
+    path("monitors/<int:pk>/search/", monitor_changes.start_job, {"kind": Job.Kind.TUNE}, name="tune_monitor"),
+    path("monitors/<int:pk>/jobs/<int:job>/cancel/", monitor_changes.cancel, name="cancel_training"),
+    path("monitors/<int:pk>/jobs/<int:job>/retry/", monitor_changes.retry, name="retry_scoring"),
+    path("monitors/<int:pk>/models/<int:model>/activate/", monitor_changes.activate, name="activate_model"),
+    path("reports/", reports.report, name="reports"),
+    path("reports/bulletin.xlsx", reports.report_workbook, name="report_workbook"),
+    path("limits/", limits.limits_page, name="limits"),
+    path("limits/example-changes.csv", editions.example_changes, name="example_changes"),
+    path("limits/editions/new/", editions.new_edition, name="new_edition"),
+    path("limits/editions/<int:pk>/", editions.edition_page, name="edition"),
+    path("limits/editions/<int:pk>/effect/", editions.edition_effect, name="edition_effect"),
+    path("limits/editions/<int:pk>/file/", editions.edition_file, name="edition_file"),
+    path("limits/editions/<int:pk>/apply/", editions.apply, name="apply_edition"),
+    path("limits/editions/<int:pk>/discard/", editions.discard, name="discard_edition"),
+    path("", include("foodrisk.web.administration.urls")),
 ]

@@ -8,7 +8,7 @@ from django.utils import timezone
 from foodrisk.actions.casework import review_alerts
 from foodrisk.actions.monitors import change_monitor, create_monitor, request_job
 from foodrisk.models import Alert, ApiKey, AuditEntry, Dataset, Job, Revision, User, Worker
-from foodrisk.web import office_urls
+from foodrisk.web.administration import urls
 from tests.support import send
 from tests.web.reading import SURVEY, words
 
@@ -26,8 +26,7 @@ def ask(secret, path="summary/"):
 
 
 def test_only_an_administrator_reaches_any_of_it(as_inspector, as_viewer):
-    routes = [re.sub(r"<[^>]+>", "1", f"/{route.pattern}") for route in office_urls.urlpatterns]
-    for address in (route for route in routes if route.startswith("/admin/")):
+    for address in [re.sub(r"<[^>]+>", "1", f"/{route.pattern}") for route in urls.urlpatterns]:
         for client in (as_inspector, as_viewer):
             assert {client.get(address).status_code, client.post(address, KEY).status_code} <= {403, 405}, address
     assert Revision.latest() == 0
