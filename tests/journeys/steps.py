@@ -23,7 +23,7 @@ def preview(page, text, dataset, name="file.csv"):
 
 def confirm(page):
     press(page, "Confirm and import")
-    expect(page.get_by_text("Stored and judged.")).to_be_visible()
+    expect(page.get_by_text("Stored and judged.", exact=True)).to_be_visible()
 
 
 def figure(page, label):
