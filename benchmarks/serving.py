@@ -27,7 +27,7 @@ READERS, THINKING_SECONDS = 20, 2.0
 REQUESTS = 20
 
 
-def run(services: Services, samples: int, seed: int) -> None:
+def run(services: Services, samples: int, seed: int, *, exports: bool) -> None:
     heading(f"Over HTTP, with {10 * samples:,} readings on {services.name}")
     with services.server() as server:
         server.__enter__()
@@ -37,7 +37,8 @@ def run(services: Services, samples: int, seed: int) -> None:
             _small_uploads(server, browser, seed)
             choices = Choices.of(server, DATASET, seed)
             _reading(server, browser, choices)
-            _exports(server, browser)
+            if exports:
+                _exports(server, browser)
             _readers_beside_an_import(server, choices, min(samples, 100_000), seed)
             server.stop()
             row("A warm `serve`, until it answers", f"{seconds(server.start):.1f} s")
