@@ -14,6 +14,9 @@ from foodrisk.actions.ledger import ActionError, record, writing
 from foodrisk.domain.foods import UNLISTED
 from foodrisk.models import Actor, AuditEntry, Dataset, Job, Monitor, Sample, TrainedModel
 
+# A model that has learned from this much stays until somebody replaces it.
+SETTLED_SAMPLES, SETTLED_SPAN = 700, timedelta(days=730)
+
 
 def create_monitor(*, actor: Actor, dataset: Dataset, food: str, detector: str = "mstuad", **narrowing: str) -> Monitor:
     """`narrowing` may name a region, a stage and a producer. Training starts once there is enough history."""
@@ -85,15 +88,36 @@ def attend_monitors(dataset: Dataset) -> None:
 
 
 def retrain_due_monitors() -> None:
-    """Queue a training for each monitor whose schedule has come round and whose series has grown."""
+    """Queue a training where a model is outgrown, or where a schedule has come round and the series has grown.
+
+    An outgrown model waits a day, so that a history which arrives in several files is learned once.
+    """
     now = timezone.now()
-    for monitor in Monitor.objects.filter(retrain_days__isnull=False, active_model__isnull=False):
-        recent = Q(created_at__gt=now - timedelta(days=monitor.retrain_days or 0)) | Q(status__in=Job.UNFINISHED)
+    for monitor in Monitor.objects.filter(active_model__isnull=False).select_related("active_model"):
+        outgrown = is_outgrown(monitor)
+        days = 1 if outgrown else monitor.retrain_days
+        if days is None:
+            continue
+        recent = Q(created_at__gt=now - timedelta(days=days)) | Q(status__in=Job.UNFINISHED)
         if monitor.jobs.filter(recent, kind__in=Job.QUEUES["training"]).exists():
             continue
-        if monitor.samples().filter(date__gt=monitor.trained_models.all()[0].trained_until).exists():
+        if outgrown or monitor.samples().filter(date__gt=monitor.trained_models.all()[0].trained_until).exists():
             with writing():
                 enqueue(Job.Kind.TRAIN, monitor=monitor, scheduled=True)
+
+
+def is_outgrown(monitor: Monitor) -> bool:
+    """Whether a model that nobody chose learned from a short history, which has since doubled.
+
+    Such a model takes each season that it has not seen for a shift.
+    """
+    model = monitor.active_model
+    if model is None or model.detector != monitor.detector:
+        return False
+    if model.samples >= SETTLED_SAMPLES and model.trained_until - model.trained_from >= SETTLED_SPAN:
+        return False
+    by_hand = monitor.history.filter(action=AuditEntry.Action.MODEL_ACTIVATED).exclude(user=None, key=None)
+    return not by_hand.exists() and monitor.samples().count() >= 2 * model.samples
 
 
 def _attend(monitor: Monitor) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from django.core.files.base import ContentFile
 
 import detection
-from foodrisk.actions.monitors import activate_model
+from foodrisk.actions.monitors import activate_model, is_outgrown
 from foodrisk.models import Monitor, TrainedModel
 from foodrisk.pipeline.comparison import compare
 from foodrisk.pipeline.detectors import fit
@@ -18,7 +18,7 @@ from foodrisk.queries.series import load_series
 
 
 def train_monitor(lease: Lease) -> None:
-    """A monitor's first model becomes active at once. A later one is a candidate until somebody activates it."""
+    """A first model becomes active at once, as does the renewal of an outgrown one. Any other is a candidate."""
     monitor = Monitor.objects.get(jobs=lease.job)
     series = load_series(monitor)
     started, share = time.monotonic(), 0.5 if monitor.active_model_id else 1.0
@@ -46,7 +46,7 @@ def train_monitor(lease: Lease) -> None:
         with lease.writing():
             model.save()
             monitor.refresh_from_db()
-            if monitor.active_model_id is None:
+            if monitor.active_model_id is None or (lease.job.params.get("scheduled") and is_outgrown(monitor)):
                 activate_model(actor=None, model=model)
             lease.finish(model=model.pk)
     except Exception:
