@@ -44,7 +44,7 @@ def _differs(stored: Alert, found: Alert | None) -> bool:
 def _lapse(alert: Alert) -> AuditEntry.Action:
     alert.standing = False
     # One that somebody has worked on stays in their queue, for them to close.
-    if alert.status == Alert.Status.OPEN and not alert.version:
+    if alert.status == Alert.Status.OPEN and not alert.reviewed:
         alert.status = Alert.Status.LAPSED
     return AuditEntry.Action.ALERT_LAPSED
 
@@ -53,18 +53,20 @@ def _follow(alert: Alert, found: Alert) -> AuditEntry.Action | None:
     action = None if alert.standing else AuditEntry.Action.ALERT_RAISED_AGAIN
     if alert.status == Alert.Status.LAPSED:
         alert.status = Alert.Status.OPEN
-    elif alert.status == Alert.Status.CLOSED and alert.is_legal and _is_new_failure(alert, found):
-        alert.status, alert.resolution, alert.version = Alert.Status.OPEN, "", alert.version + 1
-        alert.notified_at, action = None, AuditEntry.Action.ALERT_REOPENED
+    if alert.is_legal and _is_new_failure(alert, found):
+        alert.version += 1  # So that nobody closes it from a page that does not show this failure.
+        if alert.status == Alert.Status.CLOSED:
+            alert.status, alert.resolution = Alert.Status.OPEN, ""
+            alert.notified_at, action = None, AuditEntry.Action.ALERT_REOPENED
     for name in FINDINGS:
         setattr(alert, name, getattr(found, name))
     alert.standing, alert.backfilled = True, alert.backfilled and found.backfilled
     return action
 
 
-def _is_new_failure(closed: Alert, found: Alert) -> bool:
-    """Whether the sample fails in a way that whoever closed its alert did not decide on."""
-    if found.hazard_mask & ~closed.hazard_mask:
+def _is_new_failure(stored: Alert, found: Alert) -> bool:
+    """Whether the sample fails in a way that a decision on the stored alert would not cover."""
+    if found.hazard_mask & ~stored.hazard_mask:
         return True
-    decided, failing = ({(r["hazard"], r["value"]) for r in alert.facts["readings"]} for alert in (closed, found))
-    return closed.resolution != Alert.Resolution.CONFIRMED and not failing <= decided
+    shown, failing = ({(r["hazard"], r["value"]) for r in alert.facts["readings"]} for alert in (stored, found))
+    return stored.resolution != Alert.Resolution.CONFIRMED and not failing <= shown

@@ -12,7 +12,7 @@ from foodrisk.actions.details import fold
 from foodrisk.domain.limits import LimitTable
 from foodrisk.ingest import judge_readings, settle
 from foodrisk.models import Reading
-from foodrisk.models.samples import HAZARD_BITS, RATIO_FIELDS
+from foodrisk.models.samples import HAZARD_BITS, RATIO_FIELDS, SEARCHED, searchable
 from foodrisk.queries.records import DETAILS, Records
 from foodrisk.series import floats
 
@@ -28,7 +28,8 @@ def appraise(records: Records, limits: LimitTable) -> Records:
     state[live] = np.asarray(states, dtype=object)
     readings["state"] = state
 
-    samples = samples.assign(**verdicts[["verdict", "judged"]], **_summary(len(samples), readings))
+    texts = [searchable("\n".join(names)) for names in zip(*(samples[name].tolist() for name in SEARCHED), strict=True)]
+    samples = samples.assign(**verdicts[["verdict", "judged"]], **_summary(len(samples), readings), search_text=texts)
     return replace(records, samples=samples, readings=readings)
 
 

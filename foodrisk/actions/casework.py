@@ -42,8 +42,9 @@ def review_alerts(
 ) -> int:
     """Apply one review to some alerts, and say how many it changed.
 
-    `seen` maps each alert's id to the version that the reviewer had before them. If any has been reviewed since,
-    nothing changes; a comment alone overwrites nothing, and is always taken. A `status` of open reopens.
+    `seen` maps each alert's id to the version that the reviewer had before them. If any has since been reviewed or
+    has failed anew, nothing changes; a comment alone overwrites nothing, and is always taken. A `status` of open
+    reopens.
     """
     comment = comment.strip()
     steps = _steps(status, resolution, assignee, due)
@@ -83,7 +84,7 @@ def review_alerts(
             ),
             batch_size=500,
         )
-        return Alert.objects.filter(pk__in=last).update(version=F("version") + 1, revision=revision)
+        return Alert.objects.filter(pk__in=last).update(reviewed=True, version=F("version") + 1, revision=revision)
 
 
 def _steps(status: str, resolution: str, assignee: User | Keep | None, due: date | Keep | None) -> list[_Step]:

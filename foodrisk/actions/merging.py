@@ -12,7 +12,7 @@ from foodrisk.actions.appraisal import appraise
 from foodrisk.actions.details import contradiction
 from foodrisk.domain.limits import LimitTable
 from foodrisk.ingest import Batch, Problem
-from foodrisk.models import Reading, Sample, Upload
+from foodrisk.models import Dataset, Reading, Sample, Upload
 from foodrisk.queries.records import DETAILS, REPORTED, Details, Records, load_records
 
 # Each part is one transaction, short enough that sign-ins and reviews do not notice the wait.
@@ -54,8 +54,10 @@ def parts_of(batch: Batch, start: int = 0) -> Iterator[Part]:
 
 
 def merge(upload: Upload, part: Part, limits: LimitTable) -> Merge:
-    known = Sample.objects.filter(dataset__slug=upload.dataset_slug, code__in=part.samples["code"].tolist())
-    ids = list(known.values_list("id", flat=True))
+    # Asked by code alone: told the dataset too, PostgreSQL reads all of one that has grown since it last took stock.
+    known = Sample.objects.filter(code__in=part.samples["code"].tolist()).values_list("id", "dataset_id")
+    dataset_id = Dataset.objects.filter(slug=upload.dataset_slug).values_list("id", flat=True).first()
+    ids = [pk for pk, held_in in known if held_in == dataset_id]
     before = load_records(ids) if ids else _nothing_stored()
     stored = appraise(before, limits) if ids else before
     upload_id = upload.pk or 0

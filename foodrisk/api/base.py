@@ -78,7 +78,14 @@ class Endpoint(APIView):
         return self.within(self.queryset.all(), self.dataset_slug)
 
     def within(self, rows: QuerySet[Any], dataset_slug: str) -> QuerySet[Any]:
-        return rows.filter(**{f"{dataset_slug}__in": self.key.datasets}) if self.key.datasets else rows
+        if not self.key.datasets:
+            return rows
+        if dataset_slug.endswith("__slug"):
+            return rows.filter(**{dataset_slug.removesuffix("slug") + "in": self.dataset_ids()})
+        return rows.filter(**{f"{dataset_slug}__in": self.key.datasets})
+
+    def dataset_ids(self) -> list[int]:
+        return list(Dataset.objects.filter(slug__in=self.key.datasets).values_list("id", flat=True))
 
     def found(self) -> Any:
         return get_object_or_404(self.visible(), pk=self.kwargs["pk"])

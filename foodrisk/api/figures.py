@@ -14,8 +14,8 @@ from foodrisk.api.base import Endpoint, Listing, ListQuery
 from foodrisk.models import Sample
 from foodrisk.queries.filters import SampleFilter
 from foodrisk.queries.mirror import table_of
-from foodrisk.queries.summary import Rate, summarise
-from foodrisk.queries.tallies import course_of, producer_records, rates_by
+from foodrisk.queries.rates import Rate
+from foodrisk.queries.tallies import TOTALLED, course_of, producer_records, rates_by, totals_of
 
 PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 
@@ -85,7 +85,7 @@ class Summary(OfSamples):
 
     @extend_schema(examples=[examples.SUMMARY])
     def get(self, request: Request) -> Response:
-        return self.answer(summarise(self.filtered()))
+        return self.answer(totals_of(table_of(self.filtered(), TOTALLED)))
 
 
 class Rates(OfSamples, Listing):

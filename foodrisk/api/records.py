@@ -23,6 +23,7 @@ from foodrisk.ingest import export_header, write_csv
 from foodrisk.models import Alert, Dataset, Reading, Sample, Upload
 from foodrisk.queries.exports import reading_rows
 from foodrisk.queries.filters import ReadingFilter, SampleFilter
+from foodrisk.queries.mirror import table_of
 from foodrisk.queries.records import DETAILS
 from foodrisk.queries.samples import readings_of, untested_hazards
 
@@ -183,9 +184,11 @@ class Readings(LongListing):
         """Where few samples match, naming them saves looking up the sample of every reading in turn."""
         readings = self.filtered()
         by = [name for name, declared in ReadingFilter.base_filters.items() if "sample__" in declared.field_name]
-        samples = self.narrowed(ListedSampleFilter, self.within(Sample.objects.all(), "dataset__slug"), by)
-        ids = list(samples.values_list("id", flat=True)[:FEW_SAMPLES])
-        return readings.filter(sample_id__in=ids) if len(ids) < FEW_SAMPLES else readings
+        if not self.request.query_params.get("state", "").strip():
+            by.append("hazard")  # A sample knows which hazards its standing readings are of.
+        samples = self.narrowed(SampleFilter, self.within(Sample.objects.all(), "dataset__slug"), by)
+        ids = table_of(samples, ["id"])["id"]
+        return readings.filter(sample_id__in=ids.tolist()) if len(ids) < FEW_SAMPLES else readings
 
     def file_name(self) -> str:
         """The export has no column that says so."""

@@ -10,7 +10,6 @@ from django.db.models import BigIntegerField, Func, QuerySet
 from django.db.models.lookups import In
 
 from foodrisk.api.base import Listing
-from foodrisk.models import Dataset
 from foodrisk.queries.filters import DatasetFilter, datasets_shown
 
 
@@ -29,8 +28,6 @@ class ScannedDatasetFilter(DatasetFilter):
 
 
 class LongListing(Listing):
-    def within(self, rows: QuerySet[Any], dataset_slug: str) -> QuerySet[Any]:
-        if not self.key.datasets:
-            return rows
-        allowed = list(Dataset.objects.filter(slug__in=self.key.datasets).values_list("id", flat=True))
-        return rows.filter(In(Unindexed(dataset_slug.removesuffix("__slug")), allowed))
+    def visible(self) -> QuerySet[Any]:
+        rows, dataset = self.queryset.all(), Unindexed(self.dataset_slug.removesuffix("__slug"))
+        return rows.filter(In(dataset, self.dataset_ids())) if self.key.datasets else rows

@@ -65,6 +65,6 @@ def do(chore: Callable[[], object]) -> None:
         close_old_connections()
         chore()
     except Error as error:
-        log.warning("The scheduler's %s will be tried again: %s", chore.__name__, error)
+        log.warning("The chore %s will be tried again: %s", chore.__name__, error)
     except Exception:
-        log.exception("The scheduler's %s will be tried again", chore.__name__)
+        log.exception("The chore %s will be tried again", chore.__name__)

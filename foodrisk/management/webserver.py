@@ -4,13 +4,13 @@ import ipaddress
 import os
 import signal
 import threading
+import time
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
-from django.db import connection
 from django.urls import reverse
 from waitress import create_server
 from waitress.channel import HTTPChannel
@@ -19,11 +19,13 @@ from waitress.utilities import Error, RequestEntityTooLarge
 
 from foodrisk.api.errors import ErrorResponse
 from foodrisk.ingest import MAX_BYTES
+from foodrisk.management.scheduling import do
 from foodrisk.pipeline.graphs import warm_up
 from foodrisk.queries.mirror import MIRROR
 
 # The largest file, with room for the form around it.
 MAX_BODY = MAX_BYTES + 2 * 2**20
+MIRROR_SECONDS = 5
 
 
 def add_address(parser: ArgumentParser) -> None:
@@ -62,7 +64,7 @@ class WebServer:
 
     def run(self) -> None:
         reverse("login")  # Loads every view, which the first visitor would otherwise wait for.
-        threading.Thread(target=_warm_up, daemon=True).start()
+        threading.Thread(target=_keep_warm, daemon=True).start()
         self._server.run()
 
 
@@ -90,10 +92,13 @@ class _TooLarge(RequestEntityTooLarge):
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], body
 
 
-def _warm_up() -> None:
-    MIRROR.table()
-    connection.close()
+def _keep_warm() -> None:
+    """So that the first page after a start, or after a large import, does not wait for every sample to be fetched."""
+    do(MIRROR.table)
     warm_up()
+    while True:
+        time.sleep(MIRROR_SECONDS)
+        do(MIRROR.table)
 
 
 def _is_loopback(host: str) -> bool:

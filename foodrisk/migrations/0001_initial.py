@@ -258,6 +258,10 @@ class Migration(migrations.Migration):
                 ("humidity", models.CharField(blank=True, max_length=200)),
                 ("packaging", models.CharField(blank=True, max_length=200)),
                 ("notice", models.BooleanField(default=False)),
+                (
+                    "search_text",
+                    models.TextField(blank=True, help_text="The SEARCHED fields, a line each, made `searchable`."),
+                ),
                 ("withdrawn", models.BooleanField(default=False)),
                 ("verdict", models.CharField(max_length=13)),
                 ("in_conflict", models.BooleanField(default=False)),
@@ -425,10 +429,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("due", models.DateField(blank=True, null=True)),
+                ("reviewed", models.BooleanField(default=False)),
                 (
                     "version",
                     models.PositiveIntegerField(
-                        default=0, help_text="Counts reviews, so that none overwrites another."
+                        default=0, help_text="Moves with each review and each further failure."
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -604,13 +609,20 @@ class Migration(migrations.Migration):
                 (
                     "sample",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="readings", to="foodrisk.sample"
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="readings",
+                        to="foodrisk.sample",
                     ),
                 ),
                 (
                     "upload",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="readings", to="foodrisk.upload"
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="readings",
+                        to="foodrisk.upload",
                     ),
                 ),
             ],
@@ -908,6 +920,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="reading",
+            index=models.Index(fields=["upload", "id"], name="reading_upload"),
+        ),
+        migrations.AddIndex(
+            model_name="reading",
             index=models.Index(condition=models.Q(("verdict", "fail")), fields=["verdict", "id"], name="reading_fail"),
         ),
         migrations.AddIndex(
@@ -920,6 +936,30 @@ class Migration(migrations.Migration):
             model_name="reading",
             index=models.Index(
                 condition=models.Q(("state", "conflict")), fields=["state", "id"], name="reading_conflict"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reading",
+            index=models.Index(
+                condition=models.Q(("state", "superseded")), fields=["state", "id"], name="reading_superseded"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reading",
+            index=models.Index(
+                condition=models.Q(("state", "withdrawn")), fields=["state", "id"], name="reading_withdrawn"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reading",
+            index=models.Index(
+                condition=models.Q(("qualifier", "above")), fields=["qualifier", "id"], name="reading_above"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reading",
+            index=models.Index(
+                condition=models.Q(("qualifier", "no_value")), fields=["qualifier", "id"], name="reading_no_value"
             ),
         ),
     ]

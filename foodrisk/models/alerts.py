@@ -57,7 +57,8 @@ class Alert(models.Model):
     resolution = models.CharField(max_length=12, choices=Resolution, blank=True)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     due = models.DateField(null=True, blank=True)
-    version = models.PositiveIntegerField(default=0, help_text="Counts reviews, so that none overwrites another.")
+    reviewed = models.BooleanField(default=False)
+    version = models.PositiveIntegerField(default=0, help_text="Moves with each review and each further failure.")
 
     created_at = models.DateTimeField(default=timezone.now)
     notified_at = models.DateTimeField(null=True, blank=True)

@@ -1,5 +1,6 @@
 """Samples, their readings, and what each upload said of them."""
 
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -14,6 +15,12 @@ HAZARD_BITS = {
     for place, code in enumerate(("Hg", "As", "Pb", "Cd", "Cr", "ZEN", "DON", "OTA", "AFB1", "BaP", "iAs"))
 }
 RATIO_FIELDS = {code: f"ratio_{code.lower()}" for code in HAZARD_BITS}
+SEARCHED = ("code", "food_name", "producer", "business", "lot")
+
+
+def searchable(text: str) -> str:
+    """Without the differences of case and width, which those who type a name do not keep to."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def hazards_in(mask: int) -> list[str]:
@@ -52,7 +59,8 @@ class Sample(models.Model):
     packaging = models.CharField(max_length=200, blank=True)
     notice = models.BooleanField(default=False)
 
-    # The rest is derived from the standing readings, so that lists and dashboards need not scan those.
+    # The rest is derived from the details and the standing readings, so that lists and dashboards need not scan those.
+    search_text = models.TextField(blank=True, help_text="The SEARCHED fields, a line each, made `searchable`.")
     withdrawn = models.BooleanField(default=False)
     verdict = models.CharField(max_length=13)
     in_conflict = models.BooleanField(default=False)
@@ -96,6 +104,14 @@ class Sample(models.Model):
         return hazards_in(self.failed_mask)
 
 
+# Each has a small index of its own, without which a list of them would read every reading.
+RARE_VALUES = {
+    "verdict": ("fail", "indeterminate"),
+    "state": ("conflict", "superseded", "withdrawn"),
+    "qualifier": ("above", "no_value"),
+}
+
+
 class ReadingQuerySet(models.QuerySet["Reading"]):
     def standing(self) -> "ReadingQuerySet":
         return self.filter(state__in=Reading.STANDING)
@@ -114,8 +130,10 @@ class Reading(models.Model):
     STANDING = (State.CURRENT.value, State.CONFLICT.value)
     MEASURED = ("measured", "above")
 
-    sample = models.ForeignKey(Sample, models.CASCADE, related_name="readings")
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="readings")
+    # Checking these two row by row takes PostgreSQL over a third of an import. They hold because whatever adds
+    # readings or deletes what they name does so in `actions.ledger.writing`, in turn.
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="readings", db_constraint=False)
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="readings", db_constraint=False, db_index=False)
     sheet = models.TextField(blank=True)
     row = models.PositiveIntegerField()
     column = models.TextField(blank=True)
@@ -140,8 +158,12 @@ class Reading(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=[field, "id"], condition=models.Q(**{field: value}), name=f"reading_{value}")
-            for field, value in (("verdict", "fail"), ("verdict", "indeterminate"), ("state", "conflict"))
+            models.Index(fields=["upload", "id"], name="reading_upload"),
+            *(
+                models.Index(fields=[field, "id"], condition=models.Q(**{field: value}), name=f"reading_{value}")
+                for field, values in RARE_VALUES.items()
+                for value in values
+            ),
         ]
 
     def __str__(self) -> str:

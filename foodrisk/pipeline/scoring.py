@@ -66,7 +66,7 @@ def _pair_up(stored: list[Alert], found: list[Alert]) -> Iterator[tuple[Alert | 
     """An episode continues the stored alert that overlaps it and shares a hazard, so reviews outlive any model."""
     for episode in found:
         same = [alert for alert in stored if _is_same_event(alert, episode)]
-        match = max(same, key=lambda alert: (alert.version > 0, alert.standing, -alert.pk), default=None)
+        match = max(same, key=lambda alert: (alert.reviewed, alert.standing, -alert.pk), default=None)
         if match:
             stored.remove(match)
         yield match, episode

@@ -83,7 +83,7 @@ def build_bulletin(
     table, earlier = _within(whole, period), _within(whole, previous)
     datasets = list(Dataset.objects.filter(pk__in=whole["dataset_id"].unique().tolist()))
     present = set(table["dataset_id"].unique())
-    failing = table.loc[table["verdict"] == "fail", ["day", "id"]].sort_values(["day", "id"], ascending=False)["id"]
+    failing = table.loc[table["verdict"] == "fail", ["date", "id"]].sort_values(["date", "id"], ascending=False)["id"]
     listed = samples.filter(verdict="fail", date__range=(period.start, period.end))
     if most_failures is not None and len(failing) > most_failures:
         listed = Sample.objects.filter(pk__in=failing.head(most_failures).tolist())
@@ -112,7 +112,7 @@ def build_bulletin(
 
 
 def _within(table: pd.DataFrame, period: Period) -> pd.DataFrame:
-    days = table["day"].to_numpy()
+    days = table["date"].to_numpy()
     return table[(days >= np.datetime64(period.start)) & (days <= np.datetime64(period.end))]
 
 

@@ -15,7 +15,7 @@ from foodrisk.domain.limits import Limit
 from foodrisk.domain.text import N_
 from foodrisk.models.samples import HAZARD_BITS, RATIO_FIELDS, hazards_in, mask_of
 from foodrisk.queries.bulletin_rates import NOTHING, clearly_higher, hazard_rates
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 from foodrisk.queries.tallies import NEAR_LIMIT
 
 PRODUCERS_ADVISED = 20
@@ -70,7 +70,7 @@ def whom_to_sample(history: pd.DataFrame, since: date) -> list[Suggestion]:
     """
     history = history[history["producer"] != ""]
     producers, foods = (history[name].cat.codes.to_numpy() for name in ("producer", "food"))
-    days = history["day"].to_numpy().astype("datetime64[D]").astype("int64")
+    days = history["date"].to_numpy().astype("datetime64[D]").astype("int64")
     failed_masks = history["failed_mask"].to_numpy()
     passed_masks = history["judged_mask"].to_numpy() & ~failed_masks
     size, never = len(history["producer"].cat.categories), np.iinfo("int64").min

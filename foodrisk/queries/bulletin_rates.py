@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from foodrisk.models.samples import HAZARD_BITS
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 from foodrisk.queries.tallies import rates_by
 
 NOTHING = Rate(0, 0)

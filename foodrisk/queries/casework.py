@@ -12,7 +12,7 @@ from foodrisk.models.samples import RATIO_FIELDS
 UNFINISHED = Q(status__in=(Alert.Status.OPEN, Alert.Status.ACKNOWLEDGED))
 LEGAL = Q(kind=Alert.Kind.EXCEEDANCE)
 # Old when it was raised, and nobody has taken it up since.
-HISTORY = Q(backfilled=True, version=0)
+HISTORY = Q(backfilled=True, reviewed=False)
 PEERS_EACH_SIDE = 120
 
 

@@ -12,7 +12,7 @@ from foodrisk.domain.foods import FOODS
 from foodrisk.domain.hazards import HAZARDS
 from foodrisk.domain.verdicts import QUALIFIERS, VERDICTS
 from foodrisk.models import Alert, Dataset, Reading, Sample
-from foodrisk.models.samples import HAZARD_BITS
+from foodrisk.models.samples import HAZARD_BITS, searchable
 
 FOOD_CHOICES = [(code, _(name)) for code, name in FOODS.items()]
 HAZARD_CHOICES = [(code, code) for code in HAZARDS]
@@ -91,8 +91,7 @@ class SampleFilter(filters.FilterSet):
         return samples.filter(pk__in=Reading.objects.filter(upload__id=upload).values("sample_id"))
 
     def search(self, samples: QuerySet[Sample], name: str, text: str) -> QuerySet[Sample]:
-        fields = ("code", "food_name", "producer", "business", "lot")
-        return samples.filter(Q(*((f"{field}__icontains", text) for field in fields), _connector=Q.OR))
+        return samples.filter(search_text__contains=searchable(text))
 
 
 class ReadingFilter(filters.FilterSet):

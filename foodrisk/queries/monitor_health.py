@@ -14,7 +14,7 @@ from foodrisk.models import Alert, Job, Monitor
 from foodrisk.models.samples import HAZARD_BITS, hazards_in
 from foodrisk.queries.casework import UNFINISHED
 from foodrisk.queries.mirror import MIRROR
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 
 QUIET_DAYS = 30
 
@@ -70,7 +70,7 @@ def health_of(monitors: Iterable[Monitor]) -> list[Health]:
     table, found = MIRROR.table(), []
     for monitor in monitors:
         rows = _in_series(table, monitor)
-        days, masks = table["day"].to_numpy()[rows], table["tested_mask"].to_numpy()[rows]
+        days, masks = table["date"].to_numpy()[rows], table["tested_mask"].to_numpy()[rows]
         tested = hazards_in(int(np.bitwise_or.reduce(masks)))
         known = monitor.active_model.hazards if monitor.active_model else tested
         found.append(

@@ -18,7 +18,7 @@ DETAILS = ["date", "date_kind", "production_date", "food", "food_name", *TEXT_DE
 RATIOS = ["peak_ratio", *RATIO_FIELDS.values()]
 SUMMARY = [
     *("withdrawn", "verdict", "in_conflict", "reading_count", "judged", "tested_mask", "judged_mask", "failed_mask"),
-    *RATIOS,
+    *("search_text", *RATIOS),
 ]
 REPORTED = [
     *("sheet", "row", "column", "reported", "reported_unit", "reported_verdict", "reported_limit", "retest"),

@@ -1,16 +1,8 @@
 """What pages show of samples."""
 
-from django.db.models import Count, Q, QuerySet
-
 from foodrisk.domain.hazards import HAZARDS, PANEL
-from foodrisk.domain.verdicts import VERDICTS
 from foodrisk.models import Reading, Sample
 from foodrisk.models.samples import hazards_in
-
-
-def verdict_counts(samples: QuerySet[Sample]) -> dict[str, int]:
-    counts = {str(verdict): Count("id", filter=Q(verdict=verdict)) for verdict in VERDICTS}
-    return samples.aggregate(total=Count("id"), **counts)
 
 
 def readings_of(sample: Sample) -> list[Reading]:

@@ -10,25 +10,30 @@ import numpy as np
 import pandas as pd
 
 from foodrisk.models.samples import HAZARD_BITS, RATIO_FIELDS
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 
 # A sample that passes at this share of a limit or more is worth a look.
 NEAR_LIMIT = 0.8
 # The finest of these that keeps a series within MAX_PERIODS, with its length in days.
 PERIODS = {"D": 1, "W": 7, "M": 30, "Q": 91, "Y": 365}
 MAX_PERIODS = 125
+# All that `totals_of` reads.
+TOTALLED = ["date", "verdict", "notice", "reading_count", "peak_ratio"]
 
 
 @dataclass(frozen=True)
 class Totals:
     samples: int
+    readings: int
+    passed: int
     failed: int
     indeterminate: int
+    no_limit: int
     from_notices: int
     near_limit: int
     rate: Rate
-    first_date: date
-    last_date: date
+    first_date: date | None
+    last_date: date | None
 
 
 @dataclass(frozen=True)
@@ -58,19 +63,22 @@ def totals_of(table: pd.DataFrame) -> Totals:
     failed, passed = verdicts == "fail", verdicts == "pass"
     return Totals(
         samples=len(table),
+        readings=int(table["reading_count"].sum()),
+        passed=int(passed.sum()),
         failed=int(failed.sum()),
         indeterminate=int((verdicts == "indeterminate").sum()),
+        no_limit=int((verdicts == "no_limit").sum()),
         from_notices=int((~market).sum()),
         near_limit=int(_is_near_limit(table).sum()),
         rate=Rate(int((failed & market).sum()), int(((failed | passed) & market).sum())),
-        first_date=table["day"].min().date(),
-        last_date=table["day"].max().date(),
+        first_date=table["date"].iloc[0].date() if len(table) else None,
+        last_date=table["date"].iloc[-1].date() if len(table) else None,
     )
 
 
 def near_limit(table: pd.DataFrame, most: int) -> list[int]:
     """The ids of the newest samples that pass, but only just."""
-    return table.loc[_is_near_limit(table), ["day", "id"]].sort_values(["day", "id"])["id"].tail(most).tolist()
+    return table.loc[_is_near_limit(table), ["date", "id"]].sort_values(["date", "id"])["id"].tail(most).tolist()
 
 
 def _is_near_limit(table: pd.DataFrame) -> pd.Series:
@@ -94,14 +102,14 @@ def rates_by(table: pd.DataFrame, column: str) -> list[tuple[str, Rate]]:
 
 def course_of(table: pd.DataFrame, unit: str | None = None) -> Course | None:
     """By default in the finest periods that fit a chart. None if no hazard was judged."""
-    market = np.flatnonzero(~table["notice"])
-    ever_judged = np.bitwise_or.reduce(table["judged_mask"].to_numpy()[market])
+    table = table[~table["notice"]] if table["notice"].any() else table
+    ever_judged = np.bitwise_or.reduce(table["judged_mask"].to_numpy())
     hazards = [code for code, bit in HAZARD_BITS.items() if ever_judged & bit]
     if not hazards:
         return None
-    days = table["day"].to_numpy()[market].astype("datetime64[D]")
-    order = np.argsort(days, kind="stable")
-    rows, (distinct, day_starts) = market[order], np.unique(days[order], return_index=True)
+    days = table["date"].to_numpy()
+    day_starts = np.flatnonzero(np.r_[True, days[1:] != days[:-1]])
+    distinct = days[day_starts].astype("datetime64[D]")
     length = (distinct[-1] - distinct[0]).astype(int)
     unit = unit or next((name for name, size in PERIODS.items() if length <= size * MAX_PERIODS), "Y")
     period_of_day = pd.DatetimeIndex(distinct).to_period(unit)
@@ -111,10 +119,10 @@ def course_of(table: pd.DataFrame, unit: str | None = None) -> Course | None:
     def total(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, starts, dtype=float if values.dtype.kind == "f" else int)
 
-    judged, failed = (table[name].to_numpy()[rows] for name in ("judged_mask", "failed_mask"))
+    judged, failed = (table[name].to_numpy() for name in ("judged_mask", "failed_mask"))
     columns: dict[str, dict[str, np.ndarray]] = {name: {} for name in ("judged", "failed", "mean", "highest")}
     for hazard in hazards:
-        ratios = table[RATIO_FIELDS[hazard]].to_numpy()[rows]
+        ratios = table[RATIO_FIELDS[hazard]].to_numpy()
         measured = total(~np.isnan(ratios))
         columns["judged"][hazard] = total(judged & HAZARD_BITS[hazard] > 0)
         columns["failed"][hazard] = total(failed & HAZARD_BITS[hazard] > 0)
@@ -133,8 +141,8 @@ def producer_records(table: pd.DataFrame) -> pd.DataFrame:
             "failures": fails,
             "failed": fails & market,
             "judged": (fails | (table["verdict"] == "pass")) & market,
-            "last_sample": table["day"],
-            "last_failure": table["day"].where(fails),
+            "last_sample": table["date"],
+            "last_failure": table["date"].where(fails),
         }
     )
     how = {name: "max" if name.startswith("last") else "sum" for name in facts.columns}

@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from foodrisk.charts import formats
 from foodrisk.charts.theme import Chart, Link
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 
 register = template.Library()
 for _format in (formats.number, formats.figure, formats.percent, formats.of_limit):

@@ -19,7 +19,7 @@ from foodrisk.models import Job, Revision, Sample
 from foodrisk.queries import casework
 from foodrisk.queries.filters import AlertFilter, SampleFilter
 from foodrisk.queries.mirror import table_of
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 from foodrisk.queries.tallies import NEAR_LIMIT, course_of, near_limit, rates_by, totals_of
 from foodrisk.templatetags.labels import address
 from foodrisk.web.access import Request

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_safe
 
 from foodrisk.charts.levels import levels_chart
 from foodrisk.models import Sample
-from foodrisk.models.samples import hazards_in
+from foodrisk.models.samples import hazards_in, searchable
 from foodrisk.queries.filters import SampleFilter
 from foodrisk.queries.mirror import table_of
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 from foodrisk.queries.tallies import course_of, producer_records, totals_of
 from foodrisk.templatetags.labels import address
 from foodrisk.web.access import Request
@@ -27,7 +27,8 @@ FAILURES_SHOWN = 20
 
 class ProducerFilter(SampleFilter):
     def search(self, samples: QuerySet[Sample], name: str, text: str) -> QuerySet[Sample]:
-        return samples.filter(producer__icontains=text)
+        """The list searches its own rows, which are far fewer."""
+        return samples
 
 
 @require_safe
@@ -35,6 +36,8 @@ def producer_list(request: Request) -> HttpResponseBase:
     selection = select(ProducerFilter(request.GET))
     sort = sort_key(request, SORTS, "-failures")
     records = producer_records(table_of(selection.rows))
+    if sought := searchable(selection.form.cleaned_data.get("q", "")):
+        records = records.loc[[sought in searchable(name) for name in records["producer"]]]
     records = records.sort_values([sort.removeprefix("-"), "last_failure"], ascending=[not sort.startswith("-"), False])
     if format := export_format(request):
         columns = {

@@ -14,7 +14,7 @@ from foodrisk.ingest.export import write_xlsx
 from foodrisk.queries.bulletin import Bulletin
 from foodrisk.queries.bulletin_advice import Suggestion
 from foodrisk.queries.bulletin_rates import Comparison
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 from foodrisk.web import report_words as words
 from foodrisk.web.downloads import XLSX
 

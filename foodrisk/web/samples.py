@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import F, Sum
+from django.db.models import F
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -14,7 +14,9 @@ from foodrisk.ingest import export_header
 from foodrisk.models import Alert, Sample, Upload
 from foodrisk.queries.exports import reading_rows
 from foodrisk.queries.filters import SampleFilter
-from foodrisk.queries.samples import readings_of, untested_hazards, verdict_counts
+from foodrisk.queries.mirror import table_of
+from foodrisk.queries.samples import readings_of, untested_hazards
+from foodrisk.queries.tallies import TOTALLED, totals_of
 from foodrisk.templatetags.labels import address
 from foodrisk.web.access import Request, attempt, writers_post
 from foodrisk.web.corrections import CorrectionForm, conflicts_in
@@ -25,6 +27,7 @@ from foodrisk.web.uploads import UNDER_WAY
 SORTS = ("code", "date", "food", "region", "producer", "verdict", "peak_ratio")
 # A workbook cannot be streamed, and a larger one would keep the browser waiting for most of a minute.
 MOST_IN_A_WORKBOOK = 250_000
+FEW_SAMPLES = 2000
 
 
 @require_safe
@@ -37,15 +40,18 @@ def sample_list(request: Request) -> HttpResponseBase:
     # Only a ratio can be missing, and the plain order lets the database read the others from an index.
     nulls = {"nulls_last": True} if sort.endswith("peak_ratio") else {}
     order = (column.desc(**nulls), "-id") if falling else (column.asc(**nulls), "id")
-    counts = verdict_counts(selection.rows)
+    table = table_of(selection.rows, ["id", *TOTALLED])
+    # Naming a few samples saves searching for them a second time.
+    rows = selection.rows if len(table) > FEW_SAMPLES else Sample.objects.filter(pk__in=table["id"].tolist())
     # Sorting ids alone is several times quicker than sorting whole rows.
-    page = page_of(request, selection.rows.order_by(*order).values_list("id", flat=True), total=counts["total"])
+    page = page_of(request, rows.order_by(*order).values_list("id", flat=True), total=len(table))
     page.object_list = Sample.objects.filter(pk__in=list(page)).order_by(*order).select_related("dataset")
-    return render(request, "samples/list.html", selection.context | {"page": page, "sort": sort, "counts": counts})
+    context = {"page": page, "sort": sort, "totals": totals_of(table)}
+    return render(request, "samples/list.html", selection.context | context)
 
 
 def _export(request: Request, selection: Selection, format: str) -> HttpResponseBase:
-    if format == "xlsx" and (selection.rows.aggregate(held=Sum("reading_count"))["held"] or 0) > MOST_IN_A_WORKBOOK:
+    if format == "xlsx" and totals_of(table_of(selection.rows, TOTALLED)).readings > MOST_IN_A_WORKBOOK:
         refusal = _(
             "A workbook is limited to %(most)s readings. Narrow the filters, or export CSV, which has no limit."
         )

@@ -37,6 +37,15 @@ def test_one_stale_alert_stops_a_whole_bulk_review(inspector, alerts):
     assert set(Alert.objects.values_list("status", flat=True)) == {"open"}
 
 
+def test_an_exceedance_is_not_closed_from_a_page_that_lacks_its_newest_failure(inspector, alerts):
+    send("sample_id,date,food,Cd (mg/kg)\nA,2024-01-01,rice,0.9\nB,2024-01-02,rice,0.01\n")
+    dismissal = {"status": "closed", "resolution": "data_error", "comment": "Pb was mistyped"}
+    with pytest.raises(ActionError, match="Someone else"):
+        review_alerts(actor=inspector, seen=seen(alerts[0]), **dismissal)
+    assert Alert.objects.values_list("status", "reviewed").get(pk=alerts[0].pk) == ("open", False)
+    assert review_alerts(actor=inspector, seen=seen(alerts[1]), **dismissal) == 1
+
+
 def test_a_decision_changes_only_by_reopening(inspector, alerts):
     pk = alerts[0].pk
     review_alerts(actor=inspector, seen={pk: 0}, status="closed", resolution="confirmed")

@@ -159,7 +159,7 @@ def test_a_withdrawn_id_is_free_for_the_right_details():
 
 def test_a_decision_survives_a_withdrawal_and_the_same_failure_again():
     upload = send(one("0.5"))
-    Alert.objects.update(status="closed", resolution="confirmed", version=1)
+    Alert.objects.update(status="closed", resolution="confirmed", reviewed=True)
     withdraw(upload)
     assert Alert.objects.values_list("status", "resolution", "standing").get() == ("closed", "confirmed", False)
     send(one("0.5"))
@@ -168,7 +168,7 @@ def test_a_decision_survives_a_withdrawal_and_the_same_failure_again():
 
 def test_a_closed_alert_reopens_when_another_hazard_fails():
     send(one("0.5"))
-    Alert.objects.update(status="closed", resolution="data_error", version=1)
+    Alert.objects.update(status="closed", resolution="data_error", reviewed=True)
     send(one(pb="0.9"))
     assert Alert.objects.get().status == "open"
 

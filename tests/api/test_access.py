@@ -84,7 +84,7 @@ def test_errors_that_no_view_makes_have_the_same_shape(api, monkeypatch, caplog)
     assert error(api.post("/api/v1/uploads/", "a,b", content_type="text/csv")) == (415, "unsupported_media_type")
     assert error(api.get("/api/v1/samples/", headers={"Host": "elsewhere.invalid"})) == (400, "malformed")
     assert error(post(api, "assessments/", '{"\\ud800": 1}'))[:2] == (400, "invalid")
-    monkeypatch.setattr("foodrisk.api.figures.summarise", lambda samples: {}["private detail"])
+    monkeypatch.setattr("foodrisk.api.figures.totals_of", lambda samples: {}["private detail"])
     api.raise_request_exception = False
     crash = api.get("/api/v1/summary/")
     assert error(crash) == (500, "server_error")

@@ -3,9 +3,10 @@
 from datetime import date, timedelta
 
 import pytest
+from django.db.models import F
 
 from foodrisk.actions.jobs import cancel_job
-from foodrisk.actions.monitors import activate_model, change_monitor, request_job
+from foodrisk.actions.monitors import activate_model, change_monitor, request_job, retrain_due_monitors
 from foodrisk.actions.uploads import withdraw_upload
 from foodrisk.models import Job, Monitor, TrainedModel
 from foodrisk.pipeline import training, tuning
@@ -82,7 +83,7 @@ def test_a_decision_survives_retraining_and_rolling_back(monitor):
     first = monitor.active_model
     add(TABLE[600:])
     decided = event_alert(monitor).pk
-    monitor.alerts.filter(pk=decided).update(status="closed", resolution="confirmed", version=1)
+    monitor.alerts.filter(pk=decided).update(status="closed", resolution="confirmed", reviewed=True)
     request_job(actor=None, monitor=monitor)
     run_jobs()
     monitor.refresh_from_db()
@@ -92,6 +93,34 @@ def test_a_decision_survives_retraining_and_rolling_back(monitor):
         run_jobs()
         assert set(monitor.scores.values_list("model", flat=True)) == {model.pk}
         assert monitor.alerts.values_list("resolution", "standing").get(pk=decided) == ("confirmed", True)
+
+
+def days_later(days):
+    Job.objects.update(created_at=F("created_at") - timedelta(days=days))
+    retrain_due_monitors()
+    run_jobs()
+    return list(TrainedModel.objects.values_list("samples", flat=True)), Monitor.objects.get().active_model.samples
+
+
+def test_an_outgrown_model_is_replaced_a_day_later_until_somebody_chooses_one(admin):
+    add(TABLE[:200])
+    add(TABLE[200:399])
+    assert days_later(0) == ([200], 200)
+    add(TABLE[399:400])
+    assert days_later(0) == ([200], 200)
+    assert days_later(1) == ([400, 200], 400)
+    add(TABLE[400:])
+    assert days_later(30) == ([400, 200], 400)
+    activate_model(actor=admin, model=TrainedModel.objects.get(samples=200))
+    assert days_later(30) == ([400, 200], 200)
+
+
+def test_a_schedule_waits_for_its_day_and_for_new_samples_and_makes_a_candidate(monitor):
+    change_monitor(actor=None, monitor=monitor, retrain_days=30)
+    add(TABLE[600:610])
+    assert days_later(29) == ([600], 600)
+    assert days_later(1) == ([610, 600], 600)
+    assert days_later(30) == ([610, 600], 600)
 
 
 def test_a_cancelled_training_stops_and_stores_no_model(monkeypatch):
@@ -139,7 +168,7 @@ def test_a_candidate_is_compared_on_samples_that_neither_model_was_fitted_to():
     run_jobs()
     add(TABLE[400:])
     monitor = Monitor.objects.get()
-    monitor.alerts.filter(pk=event_alert(monitor).pk).update(status="closed", resolution="confirmed", version=1)
+    monitor.alerts.filter(pk=event_alert(monitor).pk).update(status="closed", resolution="confirmed", reviewed=True)
     request_job(actor=None, monitor=monitor)
     run_jobs()
     comparison = TrainedModel.objects.latest("id").comparison

@@ -7,7 +7,7 @@ from foodrisk.queries.bulletin import build_bulletin
 from foodrisk.queries.bulletin_periods import Period, latest_quarter
 from foodrisk.queries.bulletin_rates import Comparison
 from foodrisk.queries.filters import AlertFilter, SampleFilter
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 from tests.support import send
 from tests.web.reading import HEADER, SURVEY
 

@@ -6,7 +6,7 @@ import pytest
 
 from foodrisk.models import Sample
 from foodrisk.queries.mirror import table_of
-from foodrisk.queries.summary import summarise
+from foodrisk.queries.rates import Rate
 from foodrisk.queries.tallies import course_of, producer_records, rates_by, totals_of
 from tests.support import send
 
@@ -29,11 +29,12 @@ def rows(db):
     return rows
 
 
-def test_totals_agree_with_the_summary_that_the_api_gives(rows):
-    samples = Sample.objects.filter(date__gte="2023-06-01")
-    totals, summary = totals_of(table_of(samples)), summarise(samples)
-    for name in ("samples", "failed", "indeterminate", "rate", "first_date", "last_date"):
-        assert getattr(totals, name) == getattr(summary, name)
+def test_totals_add_up_as_counted_by_hand(rows):
+    totals = totals_of(table_of(Sample.objects.filter(date__gte="2023-06-01")))
+    days, leads = zip(*((day, lead) for _code, day, _producer, lead in rows if day >= date(2023, 6, 1)), strict=True)
+    assert (totals.samples, totals.readings) == (len(days), 2 * len(days) - leads.count(""))
+    assert (totals.failed, totals.rate) == (leads.count(0.4), Rate(leads.count(0.4), len(days)))
+    assert (totals.first_date, totals.last_date) == (min(days), max(days))
 
 
 def test_months_add_up_as_counted_by_hand(rows):

@@ -29,6 +29,15 @@ def test_samples_are_searched_and_sorted(as_viewer, failing):
     assert codes(as_viewer.get("/samples/?sort=dataset__name&page=99")) == ["A5", "A4", "A3", "A2", "A1"]
 
 
+@pytest.mark.parametrize("typed", ["(示例)面粉", "（示例）面粉", "ÉCOLE", "dc24", "ＤＣ２４", "100%"])
+def test_a_search_ignores_case_and_width_and_takes_no_wildcards(as_viewer, typed):
+    rows = "DC24,2024-01-01,rice,école（示例）面粉100%,0.1\nB,2024-01-01,rice,100,0.1\n"
+    send("sample_id,date,food,producer,Pb (mg/kg)\n" + rows)
+    assert codes(as_viewer.get("/samples/", {"q": typed})) == ["DC24"]
+    producers = as_viewer.get("/producers/", {"q": typed}).context["rows"]
+    assert len(producers) == (0 if "24" in typed or "２４" in typed else 1)
+
+
 def test_a_reading_leads_back_to_its_text_row_edition_and_governing_date(as_viewer):
     send(
         "sample_id,date,production_date,food,BaP (mg/kg)\nB1,2023-08-01,2023-06-29,wheat flour,0.0030\n", name="lab.csv"

@@ -26,8 +26,8 @@ def dataset_list(request: Request) -> HttpResponse:
         upload_count=Count("uploads"), has_records=Exists(Sample.objects.filter(dataset=OuterRef("pk")))
     )
     page, table = page_of(request, datasets.order_by("simulated", "slug")), MIRROR.table()
-    standing = table.loc[~table["withdrawn"], ["dataset_id", "day"]]
-    held = standing.groupby("dataset_id")["day"].agg(["size", "min", "max"]).to_dict("index")
+    standing = table.loc[~table["withdrawn"], ["dataset_id", "date"]]
+    held = standing.groupby("dataset_id")["date"].agg(["size", "min", "max"]).to_dict("index")
     rows = [(dataset, held.get(dataset.pk)) for dataset in page]
     return render(request, "administration/datasets.html", {"tab": "datasets", "page": page, "rows": rows})
 

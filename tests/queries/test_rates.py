@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from foodrisk.queries.summary import Rate
+from foodrisk.queries.rates import Rate
 
 
 @pytest.mark.parametrize(("failed", "judged"), [(26, 325), (0, 12), (7, 7), (1, 100_000)])
