@@ -14,6 +14,7 @@ PAGES = [
     "/samples/",
     "/samples/?hazard={hazard}&verdict=fail&date_to={day}",
     "/samples/?q={code}",
+    "/samples/?upload={upload}",
     "/samples/{sample}/",
     "/producers/",
     "/alerts/",
@@ -31,6 +32,9 @@ API_CALLS = [
     "samples/?region={region}&date_from={day}",
     "readings/",
     "readings/?hazard={hazard}&verdict=fail",
+    "readings/?state=superseded",
+    "readings/?upload={upload}",
+    "readings/?date_from={day}",
     "readings/?producer={producer}&date_from={day}",
     "readings/?region={region}&stage=retail&date_from={day}",
     "summary/",
@@ -47,17 +51,17 @@ class Choices:
     samples: list[dict]
     alerts: list[int]
     monitors: list[int]
+    uploads: list[int]
     rng: random.Random
 
     @classmethod
     def of(cls, server: Server, dataset: str, seed: int) -> "Choices":
-        samples, alerts, monitors = (
-            server.get(f"{name}/", dataset=dataset)["results"] for name in ("samples", "alerts", "monitors")
+        samples, alerts, monitors, uploads = (
+            server.get(f"{name}/", dataset=dataset)["results"] for name in ("samples", "alerts", "monitors", "uploads")
         )
         alerts = alerts[:20] + server.get("alerts/", dataset=dataset, legal="false")["results"][:20]
-        return cls(
-            samples, [alert["id"] for alert in alerts], [monitor["id"] for monitor in monitors], random.Random(seed)
-        )
+        ids = ([row["id"] for row in rows] for rows in (alerts, monitors, uploads))
+        return cls(samples, *ids, rng=random.Random(seed))
 
     def fill(self, address: str) -> str:
         sample = self.rng.choice(self.samples)
@@ -70,4 +74,5 @@ class Choices:
             day=date.today() - timedelta(days=self.rng.randrange(3000)),
             alert=self.rng.choice(self.alerts),
             monitor=self.rng.choice(self.monitors),
+            upload=self.rng.choice(self.uploads),
         )

@@ -6,7 +6,7 @@ import pandas as pd
 from foodrisk.actions.uploads import receive_upload
 from foodrisk.ingest import FileOptions
 from foodrisk.models import Job
-from foodrisk.pipeline.runner import run_job
+from foodrisk.pipeline.duty import DUTY
 
 VERDICT_JOBS = Job.QUEUES["verdicts"]
 
@@ -15,7 +15,7 @@ def run_jobs(*kinds):
     """Do every queued job, or those of some kinds, including the jobs that they queue in turn."""
     queued = Job.objects.filter(status="queued", kind__in=kinds or Job.Kind.values).order_by("id")
     while job := queued.first():
-        run_job(job.pk)
+        DUTY.run(job.pk)
         job.refresh_from_db()
         assert job.failure.get("code") != "crashed", f"{job} crashed; the captured log has the traceback"
 

@@ -28,11 +28,6 @@ WORK: dict[str, Callable[[Lease], None]] = {
 }
 
 
-def run_job(job_id: int) -> None:
-    if lease := Lease.claim(job_id):
-        run_claimed(lease)
-
-
 def run_claimed(lease: Lease) -> None:
     job, started = lease.job, time.monotonic()
     try:

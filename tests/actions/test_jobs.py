@@ -8,8 +8,8 @@ from foodrisk.actions.uploads import receive_upload
 from foodrisk.ingest import FileOptions
 from foodrisk.models import Alert, Job, Reading, Sample
 from foodrisk.pipeline import importing
+from foodrisk.pipeline.duty import DUTY
 from foodrisk.pipeline.lease import Lease, LeaseLost
-from foodrisk.pipeline.runner import run_job
 from tests.support import run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -47,8 +47,8 @@ def stored():
 
 
 def test_a_job_delivered_twice_runs_once(job):
-    run_job(job.pk)
-    run_job(job.pk)
+    DUTY.run(job.pk)
+    DUTY.run(job.pk)
     job.refresh_from_db()
     assert (job.status, job.attempts, stored()) == ("done", 1, (5, 5, 5))
 
@@ -64,10 +64,10 @@ def test_a_silent_worker_loses_its_job_and_can_no_longer_write(job):
 
 
 def test_an_interrupted_import_resumes_after_its_last_part(job, failing_writes):
-    run_job(job.pk)
+    DUTY.run(job.pk)
     assert stored() == (2, 2, 2)
     failing_writes["on"] = False
-    run_job(job.pk)
+    DUTY.run(job.pk)
     job.upload.refresh_from_db()
     assert (job.upload.status, job.upload.counts["new"], job.upload.counts["unchanged"]) == ("done", 5, 0)
     assert (stored(), Reading.objects.count()) == ((5, 5, 5), 5)
@@ -75,7 +75,7 @@ def test_an_interrupted_import_resumes_after_its_last_part(job, failing_writes):
 
 def test_an_import_that_keeps_failing_leaves_no_half_file_and_can_be_retried(job, failing_writes):
     for _ in range(jobs.MAX_ATTEMPTS):
-        run_job(job.pk)
+        DUTY.run(job.pk)
     run_jobs()
     job.refresh_from_db()
     assert (job.status, job.upload.status, stored()) == ("failed", "failed", (0, 0, 0))

@@ -11,7 +11,7 @@ from foodrisk.actions.casework import review_alerts
 from foodrisk.actions.notifications import queue_notifications
 from foodrisk.models import Alert, AuditEntry, Dataset, Job, Upload
 from foodrisk.pipeline import notifying
-from foodrisk.pipeline.runner import run_job
+from foodrisk.pipeline.duty import DUTY
 from tests.support import send
 
 pytestmark = pytest.mark.django_db
@@ -62,7 +62,7 @@ def wait(monkeypatch):
             passed[0] += timedelta(seconds=30)
             queue_notifications()
             for job in Job.objects.filter(kind="notify", status="queued", wake_at__lte=timezone.now()):
-                run_job(job.pk)
+                DUTY.run(job.pk)
 
     return wait
 
