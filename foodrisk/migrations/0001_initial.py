@@ -920,7 +920,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="reading",
-            index=models.Index(fields=["upload", "id"], name="reading_upload"),
+            index=models.Index(fields=["upload", "id", "sample"], name="reading_upload"),
         ),
         migrations.AddIndex(
             model_name="reading",

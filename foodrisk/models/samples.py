@@ -158,7 +158,7 @@ class Reading(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["upload", "id"], name="reading_upload"),
+            models.Index(fields=["upload", "id", "sample"], name="reading_upload"),
             *(
                 models.Index(fields=[field, "id"], condition=models.Q(**{field: value}), name=f"reading_{value}")
                 for field, values in RARE_VALUES.items()
