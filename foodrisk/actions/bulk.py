@@ -16,7 +16,8 @@ def insert_rows(model: type[Model], frame: pd.DataFrame) -> None:
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in cells.tolist():
+                # Made one by one, so that the server starts on the first while the rest are still to come.
+                for row in zip(*cells.T.tolist(), strict=True):
                     copy.write_row(row)
             return
         placeholders = f"({', '.join(['%s'] * frame.shape[1])})"
