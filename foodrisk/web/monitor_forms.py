@@ -72,7 +72,10 @@ class SettingsForm(forms.Form):
         coerce=int,
         empty_value=None,
         required=False,
-        help_text=gettext_lazy("It trains a candidate if there are new samples. Somebody still has to activate it."),
+        help_text=gettext_lazy(
+            "It trains a candidate if there are new samples. Somebody still has to activate it. Until someone has "
+            "chosen a model, one that learned from a short history is replaced by itself when that history doubles."
+        ),
     )
 
     def __init__(self, data: Any = None, *, monitor: Monitor) -> None:
