@@ -136,7 +136,7 @@ else:
         "connect_timeout": 5,
         # A machine that loses power while it is its turn to write would otherwise hold everyone up for hours.
         "options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3"
-        # Compiling a query takes longer than it saves on any of ours.
+        # Compiling pays on long analytical queries, and ours are short.
         " -c jit=off",
         **DATABASES["default"].get("OPTIONS", {}),
     }

@@ -61,7 +61,7 @@ class Mirror:
 
 
 class Listed(Aggregate):
-    """Numbers with commas between them, which arrive several times sooner than a row for each."""
+    """Numbers with commas between them, which spares the driver a row for each."""
 
     function = "GROUP_CONCAT"
     output_field = TextField()
