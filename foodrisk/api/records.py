@@ -184,7 +184,7 @@ class Readings(LongListing):
         """Where few samples match, naming them saves looking up the sample of every reading in turn."""
         readings = self.filtered()
         by = [name for name, declared in ReadingFilter.base_filters.items() if "sample__" in declared.field_name]
-        if not self.request.query_params.get("state", "").strip():
+        if "state" not in self._given():
             by.append("hazard")  # A sample knows which hazards its standing readings are of.
         samples = self.narrowed(SampleFilter, self.within(Sample.objects.all(), "dataset__slug"), by)
         ids = table_of(samples, ["id"])["id"]

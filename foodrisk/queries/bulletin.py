@@ -13,9 +13,10 @@ from foodrisk.domain.hazards import HAZARDS
 from foodrisk.models import Alert, Dataset, Reading, Sample
 from foodrisk.queries.bulletin_advice import Suggestion, what_to_sample, whom_to_sample
 from foodrisk.queries.bulletin_periods import Period
-from foodrisk.queries.bulletin_rates import Comparison, compare, overall_rate
+from foodrisk.queries.bulletin_rates import Comparison, compare
 from foodrisk.queries.limits import limit_table
 from foodrisk.queries.mirror import table_of
+from foodrisk.queries.tallies import overall_rate
 
 BREAKDOWNS = ("food", "hazard", "region", "stage")
 # A producer's record is read at least this far back from the period's end.

@@ -8,7 +8,7 @@ import pandas as pd
 
 from foodrisk.models.samples import HAZARD_BITS
 from foodrisk.queries.rates import Rate
-from foodrisk.queries.tallies import rates_by
+from foodrisk.queries.tallies import overall_rate, rates_by
 
 NOTHING = Rate(0, 0)
 
@@ -36,11 +36,6 @@ def clearly_higher(rate: Rate, other: Rate) -> bool:
     if rate.value is None or other.value is None or rate.interval is None or other.interval is None:
         return False
     return rate.value - other.value > math.hypot(rate.value - rate.interval[0], other.interval[1] - other.value)
-
-
-def overall_rate(table: pd.DataFrame) -> Rate:
-    verdicts = table["verdict"][~table["notice"]]
-    return Rate(int((verdicts == "fail").sum()), int(verdicts.isin(("pass", "fail")).sum()))
 
 
 def hazard_rates(table: pd.DataFrame) -> dict[str, Rate]:

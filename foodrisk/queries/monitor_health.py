@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-import pandas as pd
 from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from foodrisk.models import Alert, Job, Monitor
 from foodrisk.models.samples import HAZARD_BITS, hazards_in
 from foodrisk.queries.casework import UNFINISHED
+from foodrisk.queries.conditions import matching
 from foodrisk.queries.mirror import MIRROR
 from foodrisk.queries.rates import Rate
 
@@ -69,7 +69,7 @@ def health_of(monitors: Iterable[Monitor]) -> list[Health]:
 
     table, found = MIRROR.table(), []
     for monitor in monitors:
-        rows = _in_series(table, monitor)
+        rows = matching(monitor.samples(), table)
         days, masks = table["date"].to_numpy()[rows], table["tested_mask"].to_numpy()[rows]
         tested = hazards_in(int(np.bitwise_or.reduce(masks)))
         known = monitor.active_model.hazards if monitor.active_model else tested
@@ -86,8 +86,3 @@ def health_of(monitors: Iterable[Monitor]) -> list[Health]:
             )
         )
     return found
-
-
-def _in_series(table: pd.DataFrame, monitor: Monitor) -> np.ndarray:
-    wanted = monitor.scope | {"dataset_id": monitor.dataset_id, "notice": False, "withdrawn": False}
-    return np.logical_and.reduce([(table[name] == value).to_numpy() for name, value in wanted.items()])

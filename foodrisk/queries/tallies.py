@@ -59,21 +59,25 @@ class Course:
 
 
 def totals_of(table: pd.DataFrame) -> Totals:
-    verdicts, market = table["verdict"], ~table["notice"]
-    failed, passed = verdicts == "fail", verdicts == "pass"
+    verdicts = table["verdict"]
     return Totals(
         samples=len(table),
         readings=int(table["reading_count"].sum()),
-        passed=int(passed.sum()),
-        failed=int(failed.sum()),
+        passed=int((verdicts == "pass").sum()),
+        failed=int((verdicts == "fail").sum()),
         indeterminate=int((verdicts == "indeterminate").sum()),
         no_limit=int((verdicts == "no_limit").sum()),
-        from_notices=int((~market).sum()),
+        from_notices=int(table["notice"].sum()),
         near_limit=int(_is_near_limit(table).sum()),
-        rate=Rate(int((failed & market).sum()), int(((failed | passed) & market).sum())),
+        rate=overall_rate(table),
         first_date=table["date"].iloc[0].date() if len(table) else None,
         last_date=table["date"].iloc[-1].date() if len(table) else None,
     )
+
+
+def overall_rate(table: pd.DataFrame) -> Rate:
+    failed, passed = (int(((table["verdict"] == verdict) & ~table["notice"]).sum()) for verdict in ("fail", "pass"))
+    return Rate(failed, failed + passed)
 
 
 def near_limit(table: pd.DataFrame, most: int) -> list[int]:

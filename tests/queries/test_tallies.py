@@ -34,6 +34,7 @@ def test_totals_add_up_as_counted_by_hand(rows):
     days, leads = zip(*((day, lead) for _code, day, _producer, lead in rows if day >= date(2023, 6, 1)), strict=True)
     assert (totals.samples, totals.readings) == (len(days), 2 * len(days) - leads.count(""))
     assert (totals.failed, totals.rate) == (leads.count(0.4), Rate(leads.count(0.4), len(days)))
+    assert (totals.passed, totals.indeterminate, totals.no_limit) == (len(days) - leads.count(0.4), 0, 0)
     assert (totals.first_date, totals.last_date) == (min(days), max(days))
 
 
